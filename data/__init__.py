@@ -1,0 +1,1 @@
+"""Bundled vocabularies and sample texts; README.md gives their origins and terms."""

@@ -1,0 +1,1 @@
+"""The lessons that `tokviz lab` copies to a working folder."""

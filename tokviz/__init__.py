@@ -1,0 +1,3 @@
+from .errors import TokvizError
+from .formats.loading import load
+from .formats.toy import from_merges, from_tokens

@@ -1,0 +1,89 @@
+"""What the BPE formats share: checking a vocabulary, reading merges, and putting an encoder together."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from ..byte_table import CHARACTERS
+from ..encoder import Encoder
+from ..errors import TokvizError
+from ..lexicon import Lexicon, Merge, Pair
+from ..pipeline.added import AddedToken
+from ..pipeline.normalizers import ByteSpelling
+from ..pipeline.stage import Stage
+from ..schemes import RankMerge
+from ..schemes.ancestry import births
+from .file import MAX_TOKEN, MAX_TOTAL, File, check_lengths
+
+
+def spellings_of(ids: Any) -> dict[int, str]:
+    """Turn token → id around, refusing what is not such a table."""
+    if not isinstance(ids, dict) or not ids:
+        raise TokvizError("the vocabulary must be a table from token to id, with at least one token")
+    if set(map(type, ids.values())) != {int} or min(ids.values()) < 0:
+        token = next(token for token, id in ids.items() if type(id) is not int or id < 0)
+        raise TokvizError(f"the id of {token!r:.60} is {ids[token]!r:.60}, not a whole number from 0 up")
+    check_lengths(map(len, ids))
+    "".join(ids).encode()  # JSON can spell a lone surrogate, which is no text
+    spellings = dict(zip(ids.values(), ids))
+    if len(spellings) < len(ids):
+        token = next(token for token, id in ids.items() if spellings[id] != token)
+        raise TokvizError(f"{token!r:.60} and {spellings[ids[token]]!r:.60} share the id {ids[token]}")
+    return spellings
+
+
+def pair_ranks(
+    merges: Iterable[Any], ids: Mapping[str, int], error: Callable[[str, int], TokvizError], prefix: str = ""
+) -> dict[Pair, Merge]:
+    """Merges written "a b" or ["a", "b"], ranked in order. A repeated one takes its last rank."""
+    ranks: dict[Pair, Merge] = {}
+    for rank, merge in enumerate(merges):
+        try:
+            left, right = merge.split(" ") if isinstance(merge, str) else merge
+            ranks[ids[left], ids[right]] = rank, ids[left + right[len(prefix) :]]
+        except KeyError as missing:
+            raise error(f"the merge {merge!r:.80} needs {missing!s:.80}, which is not in the vocabulary", rank) from None
+        except (TypeError, ValueError):
+            raise error(f"a merge is two tokens, not {merge!r:.80}", rank) from None
+    return ranks
+
+
+def numbered(cause: str, rank: int) -> TokvizError:
+    return TokvizError(f"{cause} (merge number {rank + 1})")
+
+
+def merge_list(lexicon: Lexicon) -> list[tuple[str, str]]:
+    """The merges in order of rank: as listed or, where tokens are only ranked, as recovered."""
+    if isinstance(lexicon.merges, dict):
+        pairs = sorted(lexicon.merges, key=lexicon.merges.__getitem__)
+    else:
+        pairs = [(birth.left, birth.right) for birth in births(lexicon).values()]
+    return [(lexicon.spellings[left], lexicon.spellings[right]) for left, right in pairs]
+
+
+def bpe_encoder(
+    spellings: dict[int, str], specials: Mapping[str, int], splitters: tuple[Stage, ...], **options: Any
+) -> Encoder:
+    """Rank-merge over the tokens in `spellings`. The options are the lexicon's."""
+    special = frozenset(specials.values())
+    ids = {spelling: id for id, spelling in spellings.items() if id not in special or len(spelling) == 1}
+    everything = spellings | {id: content for content, id in specials.items()}
+    lexicon = Lexicon(everything, ids, special=special, added=special, **options)
+    added = tuple(AddedToken(id, content) for content, id in specials.items())
+    spelling = ByteSpelling() if lexicon.byte_level else None
+    return Encoder(lexicon, RankMerge(lexicon), added, splitters=splitters, spelling=spelling)
+
+
+def grow_from_bytes(file: File, pairs: Iterable[tuple[int, int, int]]) -> tuple[dict[int, str], dict[Pair, Merge]]:
+    """Ids 0 to 255 are the bytes, and each (line, left, right) makes the next id."""
+    spellings, total = dict(enumerate(CHARACTERS)), 0
+    merges: dict[Pair, Merge] = {}
+    for line, left, right in pairs:
+        id = len(spellings)
+        if max(left, right) >= id:
+            raise file.error(f"the merge needs token {max(left, right)}, which does not exist yet", line)
+        spellings[id] = spellings[left] + spellings[right]
+        total += len(spellings[id])
+        if len(spellings[id]) > MAX_TOKEN or total > MAX_TOTAL:
+            raise file.error(f"tokens pass the limit of {MAX_TOKEN:,} bytes each or {MAX_TOTAL >> 20} MB in all", line)
+        merges.setdefault((left, right), (id - 256, id))
+    return spellings, merges

@@ -1,0 +1,121 @@
+"""A vocabulary file: its bytes, text, lines or JSON, the limits on it, and errors that say where."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..encoder import Encoder
+from ..errors import TokvizError
+
+# The largest real files are near 40 MB, with tokens of about 1,000 bytes.
+MAX_FILE = 128 * 2**20
+MAX_TOKEN = 2**16
+MAX_TOTAL = 2**25  # all tokens together
+
+_IMPOSTORS = {
+    rb"\s*\Z": "it is empty",
+    rb"version https://git-lfs": "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
+    rb"(?i)\s*<(!doctype|html|head|body)[\s>]": "it is a saved HTML page; download the raw file instead",
+    rb"(?s)....\0\0\0\0\{|PK\x03\x04|GGUF|\x89HDF|\x80[\x02-\x05]": (
+        "it holds model weights or an archive, not a tokenizer; load the model's folder or its tokenizer.json"
+    ),
+}
+
+
+class FileError(TokvizError):
+    pass
+
+
+@dataclass
+class File:
+    path: Path
+    data: bytes
+
+    @classmethod
+    def open(cls, path: Path) -> "File":
+        try:
+            with path.open("rb") as stream:
+                file = cls(path, stream.read(4096))
+                for signature, cause in _IMPOSTORS.items():
+                    if re.match(signature, file.head):
+                        raise file.error(cause)
+                if path.stat().st_size <= MAX_FILE:
+                    file.data += stream.read(MAX_FILE)
+                if max(path.stat().st_size, len(file.data)) > MAX_FILE:
+                    raise file.error(f"it is over the limit of {MAX_FILE >> 20} MB; is it the model's weights?")
+        except OSError as error:
+            raise FileError(f"{path}: {error.strerror or error}.") from None
+        return file
+
+    def error(self, cause: object, line: int | None = None) -> FileError:
+        return FileError(f"{self.path}{f', line {line}' if line else ''}: {str(cause).rstrip('.')}.")
+
+    @property
+    def head(self) -> bytes:
+        return self.data[:4096].removeprefix(b"\xef\xbb\xbf")
+
+    @cached_property
+    def text(self) -> str:
+        try:
+            return self.data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise self.error("it is not UTF-8 text: it is cut off, binary, or in another encoding", line) from None
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Only LF ends a line: real tokens contain the other characters that `splitlines` cuts at."""
+        lines = [line.rstrip("\r") for line in self.text.split("\n")]
+        while lines and not lines[-1].strip(" \t"):
+            lines.pop()
+        return lines
+
+    @cached_property
+    def json(self) -> Any:
+        try:
+            return json.loads(self.text)
+        except RecursionError:
+            raise self.error("its JSON is nested too deeply") from None
+        except ValueError as error:
+            cause = f"it is cut off or is not valid JSON ({getattr(error, 'msg', error)})"
+            raise self.error(cause, getattr(error, "lineno", None)) from None
+
+    @property
+    def keys(self) -> Any:
+        """The top level of a JSON object, and nothing for any other file."""
+        return self.json if self.head.lstrip().startswith(b"{") else {}
+
+    def beside(self, name: str) -> "File | None":
+        path = self.path.with_name(name)
+        return File.open(path) if path.is_file() else None
+
+    @property
+    def config(self) -> dict[str, Any]:
+        file = self.beside("tokenizer_config.json")
+        return dict(file.json) if file else {}
+
+    def numbers(self, line: int, count: int, what: str) -> list[int]:
+        if line > len(self.lines):
+            raise self.error(f"it is cut off: {what} should follow", line)
+        words = self.lines[line - 1].split()
+        if len(words) != count or not all(re.fullmatch("[0-9]{1,9}", word) for word in words):
+            raise self.error(f"expected {what}, found {self.lines[line - 1]!r:.60}", line)
+        return list(map(int, words))
+
+
+def check_lengths(lengths: Iterable[int]) -> None:
+    sizes = list(lengths)
+    if max(sizes, default=0) > MAX_TOKEN or sum(sizes) > MAX_TOTAL:
+        raise TokvizError(f"its tokens pass the limit of {MAX_TOKEN:,} bytes each or {MAX_TOTAL >> 20} MB in all")
+
+
+class Format(NamedTuple):
+    name: str
+    recognises: Callable[[File], object]
+    read: Callable[[File, str | None], Encoder]  # the second argument is the user's `pattern=`
+    write: Callable[[Encoder, Path], dict[Path, bytes]] | None = None
+    takes_pattern: bool = False

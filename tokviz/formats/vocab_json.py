@@ -1,0 +1,116 @@
+"""vocab.json with merges.txt, which OpenAI first published as encoder.json with vocab.bpe.
+
+Also the two in one file: bare `{"vocab": …, "merges": …}` JSON.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ..byte_table import ALPHABET
+from ..encoder import Encoder
+from ..errors import TokvizError
+from ..lexicon import Merge, Pair
+from ..pipeline.splitters import named_splitters
+from .bpe import bpe_encoder, merge_list, numbered, pair_ranks, spellings_of
+from .file import File, FileError, Format
+
+PARTNERS = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
+BRACKETED = re.compile(r"<.+>|\[.+\]")
+
+
+def _partner(file: File, partners: Mapping[str, str]) -> File:
+    renamed = [file.path.name.replace(own, other) for own, other in partners.items() if own in file.path.name]
+    for name in (*renamed, *partners.values()):
+        if found := file.beside(name):
+            return found
+    raise file.error(f"it is one half of a tokenizer, and needs {' or '.join(partners.values())} beside it")
+
+
+def _is_byte_level(ids: Mapping[str, int]) -> bool:
+    return "Ġ" in ids and " " not in ids and all(token in ALPHABET for token in ids if len(token) == 1)
+
+
+def _assemble(
+    ids: dict[str, int], merges: dict[Pair, Merge], pattern: str | None, specials: Mapping[str, int]
+) -> Encoder:
+    if any(token.endswith("</w>") for token in ids) and "</w" not in ids:
+        raise TokvizError("its tokens mark word ends with </w>, by rules that only its tokenizer.json holds")
+    built = {id for _, id in merges.values()}
+    # These formats do not mark special tokens. They are the bracketed ones that no merge builds.
+    specials = {**{token: id for token, id in ids.items() if id not in built and BRACKETED.fullmatch(token)}, **specials}
+    byte_level = _is_byte_level(ids)
+    splitters = named_splitters(pattern or ("gpt2" if byte_level else None))
+    unknown = None if byte_level else specials.get("<unk>", specials.get("[UNK]"))
+    encoder = bpe_encoder(spellings_of(ids), specials, splitters, byte_level=byte_level, merges=merges, unknown=unknown)
+    if "<s>" in specials and "</s>" in specials:
+        return replace(encoder, frame=((specials["<s>"],), (specials["</s>"],)))
+    return encoder
+
+
+def _read_pair(file: File, pattern: str | None) -> Encoder:
+    if file.keys:
+        vocab, listing = file, _partner(file, PARTNERS)
+    else:
+        vocab, listing = _partner(file, {merges: vocab for vocab, merges in PARTNERS.items()}), file
+    ids = vocab.json
+    try:
+        spellings_of(ids)
+    except TokvizError as error:
+        raise vocab.error(error) from None
+    lines = [(at, line.strip(" \t")) for at, line in enumerate(listing.lines, 1) if not line.startswith("#version")]
+    lines = [(at, line) for at, line in lines if line]
+
+    def error(cause: str, rank: int) -> FileError:
+        return listing.error(cause, lines[rank][0])
+
+    merges = pair_ranks((line for _, line in lines), ids, error)
+    config = file.config
+    kind = str(config.get("tokenizer_class", "GPT2"))
+    if config.get("add_prefix_space") or not (pattern or kind.startswith(("GPT2", "Roberta", "Bart", "Longformer"))):
+        raise vocab.error(f"its tokenizer_config.json ({kind}) asks for rules it lacks; load the tokenizer.json")
+    encoder = _assemble(ids, merges, pattern, {})
+    built = {id for _, id in merges.values()}
+    for token, id in encoder.lexicon.ordinary.items() if encoder.lexicon.byte_level else ():
+        if id not in built and any(token[:at] in ids and token[at:] in ids for at in range(1, len(token))):
+            raise listing.error(f"it is cut off, or is not {vocab.path.name}'s: no merge builds {token!r:.60} (id {id})")
+    return encoder
+
+
+def _read_bare(file: File, pattern: str | None) -> Encoder:
+    ids, specials = file.json["vocab"], file.json.get("special_tokens") or {}
+    spellings_of(ids)
+    if isinstance(specials, list):
+        specials = {token: ids[token] for token in specials}
+    spellings_of(ids | specials)
+    return _assemble(ids, pair_ranks(file.json["merges"], ids, numbered), pattern, specials)
+
+
+def _write_pair(encoder: Encoder, path: Path) -> dict[Path, bytes]:
+    pairs = merge_list(encoder.lexicon)
+    if any(re.search(r"[ \t\r\n]", left + right) for left, right in pairs):
+        raise TokvizError("its merges contain whitespace, which separates the tokens in merges.txt")
+    vocab_name = next((path.name.replace(m, v) for v, m in PARTNERS.items() if path.name.endswith(m)), path.name)
+    merges_name = next((vocab_name.replace(v, m) for v, m in PARTNERS.items() if v in vocab_name), "merges.txt")
+    ids = {spelling: id for id, spelling in sorted(encoder.lexicon.spellings.items())}
+    return {
+        path.with_name(vocab_name): json.dumps(ids, ensure_ascii=False).encode(),
+        path.with_name(merges_name): "".join(["#version: 0.2\n", *(f"{a} {b}\n" for a, b in pairs)]).encode(),
+    }
+
+
+def _is_half(file: File) -> bool:
+    if file.keys:
+        return all(type(id) is int for id in file.keys.values()) or file.path.name in PARTNERS
+    return file.head.lstrip().startswith(b"#version") or file.path.name.endswith(tuple(PARTNERS.values()))
+
+
+PAIR = Format("vocab.json", _is_half, _read_pair, _write_pair, takes_pattern=True)
+BARE = Format(
+    "bare-json",
+    lambda file: isinstance(file.keys.get("vocab"), dict) and "merges" in file.keys,
+    _read_bare,
+    takes_pattern=True,
+)

@@ -1,0 +1,1 @@
+"""Everything around the scheme: added tokens, normalizers, splitters and decoders."""

@@ -1,0 +1,96 @@
+"""SentencePiece's precompiled character map, which its own library and tokenizers apply differently."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import regex
+
+from ..errors import TokvizError
+from ..lexicon import Rebuilt
+from .normalizers import GRAPHEME
+from .stage import Edit, Rewriter, Span
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SentencePieceNormalizer(Rewriter):
+    """The library's own normalizer: the map, extra spaces, the prefix and the ▁ marker."""
+
+    processor: Any
+    name = "SentencePiece's normalizer"
+
+    def rewrite(self, text: str) -> str:
+        return str(self.processor.normalize(text))
+
+    def follow(self, span: Span) -> Span:
+        text, offsets = self.processor.normalize(span.text, with_offsets=True)
+        if not text:
+            return Span.of("")
+        ends = offsets[1:]
+        for at in range(len(text) - 2, 0 if text[0] == "▁" else -1, -1):
+            if ends[at] == offsets[at]:  # one character became several
+                ends[at] = ends[at + 1]
+        origins = list(map(span.origin, offsets, ends))
+        return Span(text, [start for start, _ in origins], [end for _, end in origins])
+
+
+@dataclass(frozen=True, repr=False)
+class Precompiled(Rebuilt, Rewriter):
+    """As tokenizers applies it: to each grapheme under six bytes, and otherwise to each character.
+
+    The map is a length, a double-array trie of that length, and the replacements, each ending in NUL.
+    """
+
+    blob: bytes
+    name = "character map"
+
+    @cached_property
+    def _trie(self) -> "array[int]":
+        return array("I", self.blob[4 : 4 + int.from_bytes(self.blob[:4], "little")])
+
+    def _lookup(self, text: str) -> str | None:
+        """The replacement for the shortest key that `text` starts with."""
+
+        def offset(unit: int) -> int:
+            return (unit >> 10) << ((unit & 0x200) >> 6)
+
+        try:
+            node = offset(self._trie[0])
+            for byte in text.encode():
+                unit = self._trie[node ^ byte]
+                if not byte or unit & 0x800000FF != byte:
+                    break
+                node ^= byte ^ offset(unit)
+                if unit & 0x100:
+                    start = 4 + 4 * len(self._trie) + (self._trie[node] & 0x7FFFFFFF)
+                    return self.blob[start : self.blob.index(0, start)].decode()
+        except (IndexError, ValueError):
+            raise TokvizError("The Precompiled normalizer's character map is damaged.") from None
+        return None
+
+    @cached_property
+    def _suspects(self) -> regex.Pattern[str]:
+        """Stretches that may change: all but the ASCII that the map leaves alone, with a neighbour each side."""
+        plain = "".join(chr(code) for code in range(32, 127) if self._lookup(chr(code)) is None)
+        other = f"[^{regex.escape(plain)}]" if plain else "."
+        return regex.compile(f"(?s)(?:.?{other})+.?")
+
+    def edits(self, text: str) -> Iterator[Edit]:
+        for run in self._suspects.finditer(text):
+            start = run.start()
+            for grapheme in GRAPHEME.findall(run[0]):
+                whole = self._lookup(grapheme) if len(grapheme.encode()) < 6 else None
+                parts: Iterable[str] = grapheme if whole is None else [grapheme]
+                for part in parts:
+                    if (new := self._lookup(part)) is not None:
+                        yield start, start + len(part), new
+                    start += len(part)
+
+    def rewrite(self, text: str) -> str:
+        parts, done = [], 0
+        for start, end, new in self.edits(text):
+            parts += text[done:start], new
+            done = end
+        return "".join(parts) + text[done:]

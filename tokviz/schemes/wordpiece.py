@@ -1,0 +1,88 @@
+"""WordPiece: look up the whole rest of the word, and shorten it until it is a token.
+
+Tokens inside a word are separate entries, marked ##. It is all or nothing: if any position has no token,
+the whole word becomes the unknown token.
+
+>>> import tokviz
+>>> tokviz.load("bert").tokenize("otters")
+<Tokenization: otter|##s>
+"""
+
+from dataclasses import dataclass
+
+from ..labels import plural, quote
+from ..lexicon import Lexicon, Match
+from ..record import Candidate, Record, Step
+from .scheme import Scheme
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WordPiece(Scheme):
+    name = "wordpiece"
+    longest_word: int = 100
+
+    @classmethod
+    def objection(cls, lexicon: Lexicon) -> str | None:
+        if not lexicon.prefix or lexicon.unknown is None:
+            return "it lacks ## tokens or an unknown token (greedy-trie is longest match without them)"
+        return super().objection(lexicon)
+
+    def cut(self, piece: str, record: Record | None = None) -> list[Match]:
+        lexicon = self.lexicon
+        if len(piece) > self.longest_word:
+            unknown = lexicon.cover(piece, 0, len(piece))
+            if record:
+                record.steps.append(TooLong(record, unknown, 0, len(piece), self.longest_word))
+            return unknown
+
+        matches: list[Match] = []
+        start = 0
+        while start < len(piece):
+            prefix = lexicon.prefix if start else ""
+            end = furthest = min(len(piece), start + lexicon.longest)
+            while end > start and prefix + piece[start:end] not in lexicon.ids:
+                end -= 1
+            if end == start:
+                unknown = lexicon.cover(piece, 0, len(piece))
+                if record:
+                    record.steps.append(Shortening(record, unknown, start, end, furthest))
+                return unknown
+            matches.append((lexicon.ids[prefix + piece[start:end]], start, end))
+            if record:
+                record.steps.append(Shortening(record, matches[-1:], start, end, furthest))
+            start = end
+        return matches
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Shortening(Step):
+    _furthest: int  # where the first, longest try ended
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        prefix = self._record.lexicon.prefix if self.start else ""
+        misses = [
+            Candidate(prefix + self._record.text(self.start, end), self.start, end, None, False)
+            for end in range(self._furthest, self.end, -1)
+        ]
+        hit = Candidate(self.label, self.start, self.end, self._made[0][0], True)
+        return [*misses, hit] if self.end > self.start else misses
+
+    @property
+    def explanation(self) -> str:
+        if self.end == self.start:
+            shortest = quote(self.candidates[-1].label)
+            return f"Nothing fits here, not even {shortest}. The whole word is given up: {self._record.fate(self._made)}."
+        if self.end == self._furthest:
+            return f"Take {quote(self.label)}: the first and longest try is a token."
+        misses = plural(self._furthest - self.end, "longer candidate")
+        return f"Take {quote(self.label)}, the longest token here. The vocabulary lacks the {misses}."
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class TooLong(Step):
+    _limit: int
+
+    @property
+    def explanation(self) -> str:
+        return f"The word has {self.end:,} characters, over the limit of {self._limit}, so {self._record.fate(self._made)}."

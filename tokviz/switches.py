@@ -1,0 +1,101 @@
+"""Named changes to a tokenizer's stages that keep its vocabulary."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from .encoder import Encoder
+from .errors import TokvizError, unknown_name
+from .pipeline.splitters import Splitter
+from .schemes import SCHEMES, Scheme
+
+
+class Inapplicable(TokvizError):
+    """Raised by a switch, with the reason, when it has no meaning for a tokenizer."""
+
+
+@dataclass(frozen=True)
+class Switch:
+    name: str
+    stages: tuple[str, ...]  # what it changes; two switches that change one stage do not combine
+    change: Callable[..., Encoder]  # takes the encoder and, for `name=value`, the value
+    symptom: str  # what a program that does this by mistake gets wrong
+    fix: str
+    example: tuple[str, str]  # a tokenizer, and a smallest text on which the switch changes its ids
+    values: tuple[str, ...] = ()  # the usual values, if it takes one
+
+
+SWITCHES: dict[str, Switch] = {}
+
+
+def register(*switches: Switch) -> None:
+    SWITCHES.update((switch.name, switch) for switch in switches)
+
+
+def find(written: str) -> Switch:
+    name = written.partition("=")[0] if isinstance(written, str) else repr(written)
+    if name not in SWITCHES:
+        raise unknown_name("switch", name, SWITCHES)
+    return SWITCHES[name]
+
+
+def apply(encoder: Encoder, names: Sequence[str], owner: str) -> Encoder:
+    claimed: dict[str, str] = {}
+    order = list(SWITCHES.values())
+    # The table's order decides, so that a set of switches means one thing however it is written.
+    for written in sorted(names, key=lambda name: order.index(find(name))):
+        switch, (_, equals, value) = find(written), written.partition("=")
+        if bool(equals) != bool(switch.values):
+            form = f"{switch.name}={switch.values[0]}" if switch.values else switch.name
+            raise TokvizError(f"The switch {written!r} is written like {form!r}.")
+        for stage in switch.stages:
+            if claimed.setdefault(stage, written) != written:
+                raise Inapplicable(f"{claimed[stage]!r} and {written!r} both change the {stage}; choose one.")
+        try:
+            encoder = switch.change(encoder, *[value] * bool(equals))
+        except Inapplicable as reason:
+            raise Inapplicable(f"{written!r} has no meaning for {owner}: {reason}.") from None
+    return encoder
+
+
+def _use_scheme(scheme: type[Scheme], encoder: Encoder) -> Encoder:
+    if encoder.scheme.name == scheme.name:
+        return encoder
+    if objection := scheme.objection(encoder.lexicon):
+        raise Inapplicable(objection)
+    own = encoder.own_scheme or encoder.scheme  # it may carry options from the file, so switching back restores it
+    return replace(encoder, scheme=own if own.name == scheme.name else scheme(encoder.lexicon), own_scheme=own)
+
+
+def _no_split(encoder: Encoder) -> Encoder:
+    return replace(encoder, splitters=tuple(each for each in encoder.splitters if not isinstance(each, Splitter)))
+
+
+_HABITS = {
+    "rank-merge": ("Pairs are merged by rank.", ("gpt2+greedy-trie", " gracefully")),
+    "greedy-trie": ("The longest token wins, so a few words are cut elsewhere.", ("gpt2", " gracefully")),
+    "fewest-tokens": ("Each piece gets the fewest tokens, which the model rarely saw.", ("gpt2", "DUKE")),
+    "wordpiece": ("One unknown character makes the whole word unknown.", ("bert+greedy-trie", "a☃")),
+    "unigram": ("The most probable cut wins.", ("t5+greedy-trie", "gracefully")),
+}
+register(
+    *(
+        Switch(
+            name,
+            ("scheme",),
+            partial(_use_scheme, SCHEMES[name]),
+            symptom,
+            "Cut each piece with the scheme that the vocabulary was trained for.",
+            example,
+        )
+        for name, (symptom, example) in _HABITS.items()
+    ),
+    Switch(
+        "no-split",
+        ("split",),
+        _no_split,
+        "Tokens reach across the edges of words, numbers and runs of whitespace.",
+        "Cut the text into pieces first, and encode each piece alone.",
+        ("gpt2", "\n\na"),
+    ),
+)
