@@ -96,6 +96,12 @@ class Lexicon(Rebuilt):
         return {spelling: id for spelling, id in self.ids.items() if id not in others}
 
     @cached_property
+    def by_bytes(self) -> dict[bytes, int]:
+        """Where two tokens stand for one text (`s` and `##s`, `a` and `<0x61>`), the plain one is meant."""
+        order = sorted(self.spellings, key=lambda id: (self.continues(id) or id in self.fallback_bytes, id))
+        return {self.bytes_of[id]: id for id in reversed(order)}
+
+    @cached_property
     def longest(self) -> int:
         return max(map(len, self.ids), default=0)
 

@@ -1,7 +1,7 @@
 """Tokens with their place in the text, and the pieces they were cut from."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, overload
 
@@ -64,7 +64,7 @@ class Piece:
         """The tokens as they stood after that many steps, found by replaying them."""
         record = self._record
         done = record.steps[: whole_number(steps, "steps", 0, len(record.steps))]
-        return list(self._tokens(replay(record.initial, done)))
+        return [token for token, _, _ in self._place(replay(record.initial, done))]
 
     @property
     def _record(self) -> Record:
@@ -80,14 +80,25 @@ class Piece:
         spelling = self._encoder.spelling
         return spelling.follow(self._span) if spelling and self._scheme and not self.text.isascii() else self._span
 
-    def _tokens(self, matches: Iterable[Match]) -> Iterator[Token]:
+    def _near(self, window: Range) -> "Piece":
+        if self.start >= window[0] and self.end <= window[1]:
+            return self
+        _, starts, ends = self._units
+        return replace(self, _matches=[m for m in self._matches if starts[m[1]] <= window[1] and ends[m[2] - 1] >= window[0]])
+
+    def _place(self, matches: Iterable[Match]) -> Iterator["Placed"]:
         lexicon, shift, (_, starts, ends) = self._encoder.lexicon, self._encoder.shift, self._units
-        for id, start, end in matches:
+        for match in matches:
+            id, start, end = match
             if id != GAP:
-                yield Token(id + shift, lexicon.bytes_of[id], lexicon.label_of[id], starts[start], ends[end - 1])
+                token = Token(id + shift, lexicon.bytes_of[id], lexicon.label_of[id], starts[start], ends[end - 1])
+                yield token, self, match
 
     def __repr__(self) -> str:
         return f"<Piece {quote(visible(self.text[:50]))} at {self.start}:{self.end}>"
+
+
+Placed = tuple[Token, Piece | None, Match]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,19 +114,19 @@ class Tokenization(Result, Sequence[Token]):
     _room: int | None = None  # how many tokens max_length leaves inside the frame
 
     @cached_property
-    def _placed(self) -> list[tuple[Token, Piece | None]]:
-        """Each token with its piece. The frame's have none, and an empty span."""
+    def _placed(self) -> list["Placed"]:
+        """Each token with its piece and its match there. The frame's have no piece, and an empty span."""
         lexicon, shift = self._encoder.lexicon, self._encoder.shift
         before, after = (
-            [(Token(id + shift, lexicon.bytes_of[id], lexicon.label_of[id], at, at), None) for id in ids]
+            [(Token(id + shift, lexicon.bytes_of[id], lexicon.label_of[id], at, at), None, (id, 0, 0)) for id in ids]
             for ids, at in zip(self._frame, (0, len(self.text)))
         )
-        body = [(token, piece) for piece in self._pieces for token in piece._tokens(piece._matches)]
+        body = [each for piece in self._pieces for each in piece._place(piece._matches)]
         return [*before, *body[: self._room], *after]
 
     @cached_property
     def _tokens(self) -> list[Token]:
-        return [token for token, _ in self._placed]
+        return [token for token, _, _ in self._placed]
 
     @property
     def ids(self) -> list[int]:
@@ -140,6 +151,18 @@ class Tokenization(Result, Sequence[Token]):
     def _role(self, token: Token) -> str:
         return self._encoder.lexicon.role(token.id - self._encoder.shift)
 
+    def _near(self, window: Range) -> "Tokenization":
+        """Only the tokens in or next to a stretch of the text, so that drawing it costs no more than its size."""
+        start, end = window
+        if start <= 0 and end >= len(self.text):
+            return self
+        pieces = [piece._near(window) for piece in self._pieces if piece.start <= end and piece.end >= start]
+        frame = self._frame[0] if start <= 0 else (), self._frame[1] if end >= len(self.text) else ()
+        return replace(self, _pieces=pieces, _frame=frame)
+
+    def _totals(self) -> str:
+        return totals(len(self), sum(self._role(token) == "unknown" for token in self), len(self.gaps))
+
     def to_frame(self) -> "pd.DataFrame":
         """A row per token."""
         return table(self._tokens, Token._fields)
@@ -161,3 +184,8 @@ class Tokenization(Result, Sequence[Token]):
         labels = "|".join(token.label for token in self._tokens[:80]) or "no tokens"
         notes = [plural(len(self), "token")] * (len(labels) > 80) + [plural(len(self.gaps), "gap")] * bool(self.gaps)
         return f"<Tokenization: {'; '.join([shorten(labels, 80), *notes])}>"
+
+
+def totals(tokens: int, unknown: int, gaps: int = 0) -> str:
+    """A count never stands without what it leaves out: a tokenizer that discards text looks cheap."""
+    return plural(tokens, "token") + f", {unknown:,} unknown" * bool(unknown) + f", {plural(gaps, 'gap')}" * bool(gaps)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import TokvizError
@@ -36,20 +35,13 @@ class Vocabulary(Shown):
 
     _lexicon: Lexicon
 
-    @cached_property
-    def _by_bytes(self) -> dict[bytes, int]:
-        lexicon = self._lexicon
-        # Where two tokens stand for one text (`s` and `##s`, `a` and `<0x61>`), the plain one is meant.
-        order = sorted(lexicon.spellings, key=lambda id: (lexicon.continues(id) or id in lexicon.fallback_bytes, id))
-        return {lexicon.bytes_of[id]: id for id in reversed(order)}
-
     def _find(self, key: object) -> int | None:
         if isinstance(key, str):
             key = key.encode(errors="surrogatepass")
         if isinstance(key, bytes):
-            if key not in self._by_bytes and self._lexicon.prefix:
+            if key not in self._lexicon.by_bytes and self._lexicon.prefix:
                 return self._lexicon.ids.get(key.decode(errors="replace"))
-            return self._by_bytes.get(key)
+            return self._lexicon.by_bytes.get(key)
         return int(key.__index__()) if hasattr(key, "__index__") and key.__index__() in self._lexicon.spellings else None
 
     def __getitem__(self, key: int | bytes | str) -> Entry:

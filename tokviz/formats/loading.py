@@ -64,6 +64,14 @@ def load(source: Source, *, format: str | None = None, pattern: str | None = Non
     return Tokenizer(from_encoding(_tiktoken_encoding(source), pattern), source)
 
 
+def load_spec(spec: str, *, format: str | None = None, pattern: str | None = None) -> Tokenizer:
+    """A source and its switches in one string, as typed on the command line: gpt2+greedy-trie+no-split."""
+    parts = spec.split("+")
+    # A path may have a plus in it, so the longest beginning that exists is the source.
+    cut = next((at for at in range(len(parts), 1, -1) if os.path.exists("+".join(parts[:at]))), 1)
+    return load("+".join(parts[:cut]).strip(), format=format, pattern=pattern).using(*map(str.strip, parts[cut:]))
+
+
 def data_folder() -> Path:
     return Path(str(files("tokviz.data")))
 

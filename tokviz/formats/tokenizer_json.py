@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 from functools import partial
-from math import isfinite
+from math import isfinite, ulp
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,30 @@ from ..pipeline.stage import run
 from ..schemes import RankMerge, Scheme, Unigram, WordPiece
 from .bpe import merge_list, numbered, pair_ranks, spellings_of
 from .components import DECODERS, NORMALIZERS, POST_PROCESSORS, PRE_TOKENIZERS, Frame, Json, build, leaves
-from .file import Format, check_lengths
+from .file import File, Format, check_lengths
 
 _FLAGS = ("special", "normalized", "lstrip", "rstrip", "single_word")
+
+
+def _as_tokenizers_reads(digits: str) -> float:
+    """Its parser divides the digits by a power of ten, which can be one bit off; that bit decides some ties."""
+    mantissa, _, exponent = digits.lower().partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    while fraction and abs(int(whole + fraction[:400])) >= 2**64:
+        fraction = fraction[:400][:-1]
+    power = int(exponent or 0) - len(fraction)
+    return float(int(whole + fraction)) * float(f"1e{max(0, power)}") / float(f"1e{max(0, -power)}")
+
+
+def _to_be_read_as(score: float) -> float:
+    """The number to write so that tokenizers reads this score."""
+    near = (score + steps * ulp(score) for steps in (0, 1, -1, 2, -2))
+    return next((each for each in near if _as_tokenizers_reads(repr(each)) == score), score)
+
+
+def _read(file: File, pattern: str | None) -> Encoder:
+    scored = isinstance(file.json["model"].get("vocab"), list)
+    return from_json(json.loads(file.text, parse_float=_as_tokenizers_reads) if scored else file.json)
 
 
 def _model(model: Json) -> tuple[str, Lexicon]:
@@ -155,7 +176,7 @@ def _model_json(encoder: Encoder) -> Json:
     lexicon, scheme = encoder.lexicon, encoder.scheme
     fallback = {"byte_fallback": bool(lexicon.byte_tokens)}
     if type(scheme) is Unigram:
-        vocab = [[lexicon.spellings[id], score] for id, score in sorted(lexicon.scores.items())]
+        vocab = [[lexicon.spellings[id], _to_be_read_as(score)] for id, score in sorted(lexicon.scores.items())]
         return {"type": "Unigram", "unk_id": lexicon.unknown, "vocab": vocab, **fallback}
     # Another format's special tokens keep their ids only if the model lists them.
     listed = lexicon.ids | ({} if encoder.components else {token.content: token.id for token in encoder.added})
@@ -186,6 +207,6 @@ def _write(encoder: Encoder, path: Path) -> dict[Path, bytes]:
 FORMAT = Format(
     "tokenizer.json",
     lambda file: isinstance(file.keys.get("model"), dict),
-    lambda file, pattern: from_json(file.json),
+    _read,
     _write,
 )

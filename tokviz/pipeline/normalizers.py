@@ -66,6 +66,13 @@ class UnicodeForm(Rewriter):
         """Pin a change on single characters where that gives the same result, else on graphemes."""
         if (new := self.rewrite(old)) == old:
             return
+        if self.name.endswith("D"):  # characters decompose one by one; at most their accents change places
+            done = 0
+            for at, character in enumerate(old, start):
+                length = len(self.rewrite(character))
+                yield at, at + 1, new[done : done + length]
+                done += length
+            return
         for parts in (list(old), GRAPHEME.findall(old)):
             if len(parts) > 1 and "".join(map(self.rewrite, parts)) == new:
                 for part in parts:

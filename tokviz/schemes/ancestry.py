@@ -19,24 +19,30 @@ class Birth(NamedTuple):
     right: int
 
 
-_BIRTHS: WeakKeyDictionary[Lexicon, dict[int, Birth]] = WeakKeyDictionary()
+_KNOWN: WeakKeyDictionary[Lexicon, dict[int, Birth | None]] = WeakKeyDictionary()
+
+
+def birth(lexicon: Lexicon, id: int) -> Birth | None:
+    """The last merge of a token, if merging reaches it."""
+    if lexicon not in _KNOWN:
+        _KNOWN[lexicon] = {}
+        if isinstance(lexicon.merges, dict) and (lexicon.prefix or lexicon.suffix):
+            # A marked token cannot be merged on its own, so the list has to be believed.
+            listed = {made: Birth(rank, *pair) for pair, (rank, made) in lexicon.merges.items()}
+            _KNOWN[lexicon] = dict.fromkeys(lexicon.spellings) | listed
+    known = _KNOWN[lexicon]
+    if id not in known:
+        known[id], spelling = None, lexicon.spellings[id]
+        record = Record(spelling, lexicon)
+        if lexicon.merges is not None and RankMerge(lexicon).merge(spelling, record) == [(id, 0, len(spelling))]:
+            for last in record.steps[-1:]:
+                assert isinstance(last, MergeStep)
+                known[id] = Birth(last.rank, last._left[0], last._right[0])
+        record.steps.clear()  # steps point back at their record; this spares the cycle collector
+    return known[id]
 
 
 def births(lexicon: Lexicon) -> dict[int, Birth]:
-    """The last merge of each token that merging reaches, lowest rank first."""
-    if lexicon not in _BIRTHS:
-        found: dict[int, Birth] = {}
-        if isinstance(lexicon.merges, dict) and (lexicon.prefix or lexicon.suffix):
-            # A marked token cannot be merged on its own, so the list has to be believed.
-            found = {id: Birth(rank, *pair) for pair, (rank, id) in lexicon.merges.items()}
-        elif lexicon.merges is not None:
-            scheme = RankMerge(lexicon)
-            for spelling, id in lexicon.ordinary.items():
-                record = Record(spelling, lexicon)
-                if scheme.merge(spelling, record) == [(id, 0, len(spelling))] and record.steps:
-                    last = record.steps.pop()
-                    assert isinstance(last, MergeStep)
-                    found[id] = Birth(last.rank, last._left[0], last._right[0])
-                record.steps.clear()  # steps point back at their record; this spares the cycle collector
-        _BIRTHS[lexicon] = dict(sorted(found.items(), key=lambda item: item[1]))
-    return _BIRTHS[lexicon]
+    """The last merge of every token that has one, lowest rank first."""
+    found = ((born, id) for id in lexicon.ordinary.values() if (born := birth(lexicon, id)))
+    return {id: born for born, id in sorted(found)}

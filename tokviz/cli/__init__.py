@@ -1,0 +1,4 @@
+import sys
+def main():
+    from . import lab
+    return lab.run(sys.argv[2:])

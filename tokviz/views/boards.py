@@ -1,0 +1,201 @@
+"""A picture of each step: bars on a grid with a column for every symbol of the piece.
+
+A new scheme gets `_tries`, which draws any step's candidates, until it has a board of its own in `_BOARDS`.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..labels import number, plural, quote
+from ..lexicon import GAP, Match
+from ..record import Record, Step, replay
+from ..schemes.greedy_trie import Walk
+from ..schemes.lattice_steps import Arrival, ReadBack, shown, stated
+from ..schemes.merge_steps import MergeStep, pairs_on
+from .markup import Content, Html, div, paint, span
+
+
+class Frame(NamedTuple):
+    board: Html
+    sentence: str
+
+
+def bar(row: int, start: float, end: float, classes: str, *contents: Content, title: str | None = None) -> Html:
+    """Each symbol is two grid columns wide, so that a bar can also sit over the cut between two."""
+    place = f"grid-row:{row};grid-column:{int(2 * start) + 1} / {int(2 * end) + 1}"
+    return div(classes, contents, style=place, title=title)
+
+
+@dataclass
+class Window:
+    """The stretch of a record between two cuts of its result. What happened inside it can be told alone."""
+
+    record: Record
+    start: int
+    end: int
+
+    def __post_init__(self) -> None:
+        self.initial, self.result = self._inside(self.record.initial), self._inside(self.record.matches)
+        self.steps = [
+            step
+            for step in self.record.steps
+            if (self.start < step.end <= self.end) or (step.start <= self.start and step.end >= self.end)
+            or self.start <= step.start == step.end < self.end
+        ]
+
+    def _inside(self, matches: Sequence[Match]) -> list[Match]:
+        return [match for match in matches if self.start <= match[1] < self.end]
+
+    def bar(self, row: int, start: float, end: float, classes: str, label: str, small: str = "") -> Html:
+        start, end = max(start, self.start) - self.start, min(end, self.end) - self.start
+        if end - start <= 1 and len(label) > 3:  # one byte or an invisible character has to fit one column
+            label, classes = label.strip("‹›").removeprefix("U+"), classes + " narrow"
+        below = span("small", small) if small else None
+        return bar(row, start, end, classes, span("label", label, dir="auto"), below, title=f"{label} {small}".strip())
+
+    def tokens(self, row: int, matches: Sequence[Match], marked: Sequence[Match] = ()) -> Iterator[Html]:
+        lexicon = self.record.lexicon
+        colours = paint((id, "gap" if id == GAP else lexicon.role(id)) for id, _, _ in matches)
+        spans: dict[tuple[int, int], list[int]] = {}  # a character's fallback bytes share one column
+        for at, match in enumerate(matches):
+            spans.setdefault(match[1:], []).append(at)
+        for (start, end), (first, *rest) in spans.items():
+            name = self.record.text(start, end) if rest else self.record.name(matches[first])
+            classes = f"bar {colours[first]}" + " chosen" * (matches[first] in marked)
+            yield self.bar(row, start, end, classes, name, f"{len(rest) + 1} bytes" if rest else "")
+
+    def symbols(self, row: int, start: int) -> Iterator[Html]:
+        return (self.bar(row, at, at + 1, "bar plain", self.record.text(at, at + 1)) for at in range(start, self.end))
+
+    def board(self, height: int, *bars: Content) -> Html:
+        """All frames of a window have one height, so that nothing jumps while stepping."""
+        size = f"grid-template-columns:repeat({2 * (self.end - self.start)}, 1.2em)"
+        return div("board", bars, bar(height, 0, 0.5, "floor"), style=f"{size};grid-template-rows:repeat({height}, 2.1em)")
+
+    def outcome(self) -> str:
+        kept = [match for match in self.result if match[0] != GAP]
+        cut = quote("|".join(map(self.record.name, kept)))
+        lost = " Text with no token is lost." * (len(kept) < len(self.result))
+        return f"The result is {f'{cut}: ' * bool(kept)}{plural(len(kept), 'token')}.{lost}"
+
+
+def _merges(window: Window) -> Iterator[Frame]:
+    """The tokens so far with a rank over each pair, and under each token the tree that built it."""
+    record, steps = window.record, [step for step in window.steps if isinstance(step, MergeStep)]
+    built = {step._made[0]: step for step in steps}
+    depths: dict[Match, int] = {}
+    for step in steps:
+        depths[step._made[0]] = 1 + max(depths.get(step._left, 0), depths.get(step._right, 0))
+    sign = -1 if record.lexicon.scores else 1
+
+    def value(rank: float) -> str:
+        return number(round(sign * rank) if rank % 1 == 0 else sign * rank).replace(",", "")
+
+    def tree(token: Match, row: int) -> Iterator[Html]:
+        if step := built.get(token):
+            yield window.bar(row, token[1], token[2], "fork", "")
+            for child in (step._left, step._right):
+                yield window.bar(row, child[1], child[2], "bar plain child", record.name(child))
+                yield from tree(child, row + 1)
+
+    gaps = [match for match in window.initial if match[0] == GAP]
+    for done, step in enumerate([*steps, None]):
+        board = replay(window.initial, steps[:done])
+        ranks = [
+            window.bar(1, right[1] - 0.5, right[1] + 0.5, "rank" + " won" * pair.won, text)
+            for pair, right in zip(pairs_on(record, board, step._left if step else None), board[1:])
+            for text in ["–" if pair.value is None else value(pair.value)]
+            if right[1] > pair.start
+        ]
+        top = window.tokens(2, [*board, *gaps], (step._left, step._right) if step else ())
+        picture = window.board(2 + max(depths.values(), default=0), ranks, top, (tree(token, 3) for token in board))
+        yield Frame(picture, step.explanation if step else "No pair left can merge. " * (len(board) > 1) + window.outcome())
+
+
+def _path(window: Window, step: Step) -> Iterator[Html]:
+    """The nodes of a walk down the trie: filled where a token ends, and a cross where there was no way on."""
+    if isinstance(step, Walk):
+        ends = {candidate.end for candidate in step.candidates}
+        for at in range(max(step.start, window.start), min(step.stop, window.end)):
+            yield window.bar(2, at, at + 1, "node", "●" if at + 1 in ends else "○")
+        if step.stop < window.end:
+            yield window.bar(2, step.stop, step.stop + 1, "node stop", "✕")
+
+
+def _tries(window: Window) -> Iterator[Frame]:
+    """The tokens so far, and under the rest of the piece each candidate that the step weighed."""
+    most = 10
+    top = 3 if any(isinstance(step, Walk) for step in window.steps) else 2
+    height = top + min(most, max((len(step.candidates) for step in window.steps), default=0)) - 1
+    for done, step in enumerate(window.steps):
+        taken = window._inside(replay((), window.steps[:done]))
+        bars: list[Content] = [window.tokens(1, taken), window.symbols(1, max(window.start, step.start))]
+        candidates = step.candidates
+        if len(candidates) > most:
+            skipped = candidates[2]._replace(label=f"… {len(candidates) - most + 1} more", end=window.end)
+            candidates = [*candidates[:2], skipped, *candidates[3 - most :]]
+        for row, each in enumerate(candidates, top):
+            look = "won" if each.won else "missing" if each.value is None else "plain"
+            bars.append(window.bar(row, each.start, each.end, f"bar {look}", each.label))
+        yield Frame(window.board(height, bars, _path(window, step)), step.explanation)
+    yield Frame(window.board(height, window.tokens(1, window.result)), window.outcome())
+
+
+def _lattice(window: Window) -> Iterator[Frame]:
+    """Every token that fits, in lanes, with the best total at each position filling in from the left."""
+    record, arrivals = window.record, [step for step in window.steps if isinstance(step, Arrival)]
+    edges = [(step, *edge) for step in arrivals for edge in step._edges if edge[0][1] >= window.start]
+    free: list[int] = []  # where each lane is free from
+    lanes: dict[Match, int] = {}
+    for token in sorted((edge[1] for edge in edges), key=lambda token: (token[2] - token[1] > 1, token[1], token[2])):
+        lane = next((at for at, edge in enumerate(free) if edge <= token[1]), len(free))
+        free[lane : lane + 1], lanes[token] = [token[2]], lane
+    last = window.steps[-1]
+    assert isinstance(last, ReadBack)
+    paths, counting = last._paths(window.start, window.end), last._counting
+
+    def brief(value: float) -> str:
+        return str(value) if counting else f"{value:.1f}".replace("-", "−")
+
+    def draw(now: Arrival | None) -> Iterator[Html]:
+        for step, token, score, total in edges:
+            if now is None or step.end <= now.end:
+                kept = token[1] == step.start
+                if step is now:
+                    look, small = "won" if kept else "plain chosen", "= " * (token[2] > token[1] + 1) + brief(shown(total, counting))
+                else:
+                    best = now is None and token in paths[0][1]
+                    look, small = "won" if best else "plain" if kept else "missing", "" if counting else brief(score)
+                yield window.bar(3 + lanes[token], token[1], token[2], f"bar {look}", record.name(token), small)
+                if kept:
+                    yield window.bar(1, step.end - 1, step.end, "rank" + " won" * (step is now), brief(shown(total, counting)))
+
+    height = 2 + len(free) + len(paths) - 1
+    for step in arrivals:
+        yield Frame(window.board(height, window.symbols(2, window.start), draw(step)), step.explanation)
+    others = (
+        window.bar(2 + len(free) + place, token[1], token[2], "bar runner", record.name(token), small)
+        for place, (total, path) in enumerate(paths[1:], 1)
+        for token in path
+        for small in [f"path {place + 1}: {brief(total)}" * (token == max(path, key=lambda each: each[2] - each[1]))]
+    )
+    whole = (window.start, window.end) == (0, len(record.piece))
+    text = last.explanation if whole else f"{window.outcome()} Its path here: {stated(paths[0][0], counting)}."
+    yield Frame(window.board(height, window.tokens(2, window.result), draw(None), others), text)
+
+
+_BOARDS: dict[type[Step], tuple[Callable[[Window], Iterator[Frame]], str]] = {
+    MergeStep: (_merges, "Over each pair, its rank (– cannot merge). Below, the merges so far."),
+    Walk: (_tries, "The walk down the trie: ● a token ends here, ○ only a path, ✕ no way on."),
+    Arrival: (_lattice, "On top, the best total up to each position. Below, every token that fits."),
+}
+
+
+def frames(window: Window) -> tuple[list[Frame], str]:
+    """A frame for each step and one for the result, and a line on how to read them."""
+    kind = type(window.steps[0]) if window.steps else MergeStep if window.record.initial[1:] else Step
+    if kind is MergeStep and window.record.lexicon.scores:
+        return list(_merges(window)), _BOARDS[kind][1].replace("rank", "score")
+    draw, key = _BOARDS.get(kind, (_tries, "Each try, in order. Dashed ones are not in the vocabulary." * bool(window.steps)))
+    return list(draw(window)), key

@@ -1,0 +1,169 @@
+"""The explorer: type a text, see it under several tokenizers, and step through any piece."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from ..analysis.comparison import Comparison
+from ..errors import TokvizError
+from ..formats.loading import load_spec
+from ..labels import plural, shorten
+from ..pipeline.stage import Range
+from ..switches import SWITCHES
+from ..tokenizer import Tokenizer
+from ..tokens import totals
+from .markup import Content, div, note, span
+from .player import player
+from .rows import Rows, coordinate
+from .static import token_rows
+from .widget import Widget, button, choice, menu, picker, region, text_box, typed, within_limit
+
+PAGE = 800  # characters drawn at a time, which keeps typing quick however long the text
+MARGIN = 200
+EXAMPLES = {
+    "a difference": "The otters swam gracefully",
+    "rare words": "Unbelievably, the tokenizer misspelled antidisestablishmentarianism.",
+    "numbers": "1234567 + 89 = 1234656, on 2024-02-29",
+    "code": "def area(radius):\n    return 3.14159 * radius ** 2\n",
+    "spaces": "one two  three\tfour \n\n five\u00a0six\u200bseven",
+    "accents and emoji": "A naïve café 🙂 for the family 👨‍👩‍👧",
+    "Japanese": "カワウソは優雅に泳いだ。",
+    "Arabic and Hebrew": "سبحت القضاعة في النهر\nהלוטרה שחתה בנהר",
+    "Hindi": "ऊदबिलाव नदी में तैरते हैं",
+    "special tokens": "The end.<|endoftext|> [MASK] </s>",
+}
+
+
+def offered(tok: Tokenizer) -> list[str]:
+    """The switches that apply to a tokenizer."""
+    names = []
+    for switch in SWITCHES.values():
+        for name in [f"{switch.name}={value}" for value in switch.values] or [switch.name]:
+            with suppress(TokvizError):
+                if name not in (*tok._switches, tok.scheme) and tok.using(name):
+                    names.append(name)
+    return names
+
+
+class Explorer(Widget):
+    """Set `text` to change what it shows."""
+
+    text = typed()
+    _mode = typed("text")
+
+    def __init__(self, text: str, tokenizers: Sequence[Tokenizer]) -> None:
+        super().__init__(text=within_limit(text))
+        self._tokenizers = {tok: offered(tok) for tok in tokenizers}
+        self._page = 0
+        self._focus: float | None = None  # the place that is open in the player; None lets the explorer choose
+        self._comparison = Comparison([])
+        examples = menu("examples", "example", {name: name for name in EXAMPLES})
+        tools = region("tools", "tools"), picker("+ tokenizer", "add"), choice("show", "_mode", ["text", "ids", "bytes"])
+        self._start(
+            [
+                div("top", text_box("text", "Type or paste a text"), examples),
+                div("tools", tools),
+                region("error", role="alert"),
+                region("rows", "rows scrolling"),
+                div("foot", div("details", data_idle="Hover over a token for its details; click it to see its steps."), region("pages")),
+                region("player"),
+            ]
+        )
+
+    def _changed(self, change: Any) -> None:
+        if change.name in ("text", "_caret"):
+            self._page, self._focus = self._caret // PAGE, None
+        super()._changed(change)
+
+    def _on_example(self, name: str) -> None:
+        self.text, self._caret = EXAMPLES[name], 0
+
+    def _on_add(self, spec: str) -> None:
+        self._add(load_spec(spec))
+
+    def _on_switch(self, value: str) -> None:
+        index, name = value.split(":", 1)
+        self._add(list(self._tokenizers)[int(index)].using(name))
+
+    def _add(self, tok: Tokenizer) -> None:
+        self._tokenizers[tok] = offered(tok)
+
+    def _on_remove(self, index: str) -> None:
+        del self._tokenizers[list(self._tokenizers)[int(index)]]
+
+    def _on_open(self, position: str) -> None:
+        self._focus = float(position)
+
+    def _on_page(self, page: str) -> None:
+        self._page, self._focus = max(0, int(page)), None
+
+    def _window(self) -> Range:
+        start = PAGE * min(self._page, max(0, len(self.text) - 1) // PAGE)
+        return start, min(len(self.text), start + PAGE)
+
+    def _first_focus(self, start: int, end: int) -> float:
+        """The difference at the caret or last before it, else the first; failing that, the token at the caret."""
+        places = [coordinate(each._segment.low) for each in self._comparison.differences if start <= each.start < end]
+        before = [place for place in places if place < self._caret]
+        return before[-1] if before else places[0] if places else float(min(max(start, self._caret - 1), end))
+
+    def _moves(self, focus: float) -> Content:
+        """Buttons that open the neighbouring pieces and differences, which the keyboard can reach."""
+        pieces = [float(piece.start) for piece in self._comparison.tokenizations[0]._pieces]
+        differences = [coordinate(each._segment.low) for each in self._comparison.differences]
+        for noun, places in (("piece", pieces), ("difference", differences)):
+            start, end = self._window()
+            places = [place for place in places if start - 1 < place < end]
+            before, after = [place for place in places if place <= focus], [place for place in places if place > focus]
+            if before and (noun == "piece" or before[-1] == focus):
+                before.pop()
+            if before or after:
+                back = button("‹", "open", before[-1] if before else 0, disabled=not before, aria_label=f"previous {noun}")
+                on = button("›", "open", after[0] if after else 0, disabled=not after, aria_label=f"next {noun}")
+                yield span("group", back, span("key", noun), on)
+
+    def _pages(self, start: int, end: int) -> Content:
+        page, last = start // PAGE, (len(self.text) - 1) // PAGE
+        moves = [("«", 0, "first"), ("‹", page - 1, "previous"), ("›", page + 1, "next"), ("»", last, "last")]
+        buttons = [
+            button(sign, "page", to, disabled=to == page or not 0 <= to <= last, aria_label=f"{name} page")
+            for sign, to, name in moves
+        ]
+        where = span("key", f"characters {start:,} to {end:,} of {len(self.text):,}")
+        return span("group", buttons[:2], where, buttons[2:]) if last > 0 else None
+
+    def _tools(self) -> Content:
+        for index, (tok, names) in enumerate(self._tokenizers.items()):
+            switches = menu("switch", "switch", {f"{index}:{name}": name for name in names})
+            remove = button("×", "remove", index, aria_label=f"remove {tok.name}")
+            yield span("pill", span("", shorten(tok.name), title=tok.name), switches, remove)
+
+    def _total(self, tok: Tokenizer) -> str:
+        ids, unknown = tok.encode(self.text), tok._encoder.lexicon.unknown
+        return totals(len(ids), 0 if unknown is None else ids.count(unknown + tok._encoder.shift))
+
+    def _draw(self) -> Mapping[str, Content]:
+        text, (start, end) = within_limit(self.text), self._window()
+        if not self._tokenizers:
+            return {"rows": note("Add a tokenizer to begin.")}
+        reach = start - MARGIN, end + MARGIN
+        self._comparison = Comparison([tok._tokenize(text, window=reach)._near(reach) for tok in self._tokenizers])
+        whole = [tokens._totals() for tokens in self._comparison.tokenizations]
+        counts = whole if len(text) <= PAGE else list(map(self._total, self._tokenizers))
+        focus = self._first_focus(start, end) if self._focus is None else self._focus
+        rows = Rows(self._comparison, (start, end), counts, self._mode, self._columns, focus, self._caret - 1)
+        return {
+            "tools": self._tools(),
+            "rows": rows.html(),
+            "pages": self._pages(start, end),
+            "player": player(self._comparison, focus, self._moves(focus)),
+        }
+
+    def _still(self) -> Content:
+        if not self._tokenizers:
+            return None
+        comparison = Comparison([tok.tokenize(within_limit(self.text)) for tok in self._tokenizers])
+        return token_rows(comparison), player(self._comparison, self._first_focus(*self._window()), live=False)
+
+    def __repr__(self) -> str:
+        return f"<Explorer: {plural(len(self._tokenizers), 'tokenizer')} on {plural(len(self.text), 'character')}>"

@@ -1,0 +1,25 @@
+// Linked hover. A token carries its extent in the text as data-low and data-high.
+
+function tokensAt(target) {
+  const token = target.closest?.("[data-low]");
+  if (token) return [token];
+  return [...(target.closest?.(".tv-shared")?.querySelectorAll("[data-low]") ?? [])];
+}
+
+function linkHover(root, open) {
+  const light = (tokens) => {
+    const low = Math.min(...tokens.map((token) => +token.dataset.low));
+    const high = Math.max(...tokens.map((token) => +token.dataset.high));
+    for (const other of root.querySelectorAll("[data-low]")) {
+      other.classList.toggle("tv-lit", +other.dataset.low < high && +other.dataset.high > low);
+    }
+    const details = root.querySelector(".tv-details");
+    if (details) details.textContent = tokens.map((token) => token.title).join("  |  ");
+  };
+  root.addEventListener("mouseover", (event) => light(tokensAt(event.target)));
+  root.addEventListener("mouseleave", () => light([]));
+  root.addEventListener("click", (event) => {
+    const [token] = tokensAt(event.target);
+    if (token) open(token.dataset.low);
+  });
+}

@@ -1,0 +1,97 @@
+"""HTML building blocks. Every string is escaped here unless it is already `Html`."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from html import escape
+from importlib.resources import files
+
+from ..labels import visible
+
+COLOURS = 6
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufffd]")
+
+
+class Html(str):
+    __slots__ = ()
+
+
+Content = str | None | Iterable["Content"]
+
+
+def _escaped(text: str) -> str:
+    return escape(_UNSAFE.sub(lambda match: visible(match[0]), text))
+
+
+def join(*contents: Content) -> Html:
+    parts: list[str] = []
+    for content in contents:
+        if isinstance(content, Html):
+            parts.append(content)
+        elif isinstance(content, str):
+            # JupyterLab typesets whatever stands between two dollars, or after a backslash, in one text node.
+            parts.append(re.sub(r"[$\\]", r"<span>\g<0></span>", _escaped(content)))
+        elif content is not None:
+            parts.append(join(*content))
+    return Html("".join(parts))
+
+
+def tag(element: str, classes: str = "", /, *contents: Content, **attributes: object) -> Html:
+    """An element. Classes get the prefix tv-; `data_x=1` is `data-x="1"`; False and None are left out."""
+    head = element + (f' class="tv-{classes.strip().replace(" ", " tv-")}"' if classes else "")
+    for key, value in attributes.items():
+        if value is not None and value is not False:
+            head += f' {key.replace("_", "-")}="{_escaped("" if value is True else str(value))}"'
+    return Html(f"<{head}>" if element in ("input", "wbr") else f"<{head}>{join(*contents)}</{element}>")
+
+
+def div(classes: str, /, *contents: Content, **attributes: object) -> Html:
+    return tag("div", classes, *contents, **attributes)
+
+
+def span(classes: str, /, *contents: Content, **attributes: object) -> Html:
+    return tag("span", classes, *contents, **attributes)
+
+
+def note(text: str) -> Html:
+    return div("note", sentence(text))
+
+
+def sentence(text: str) -> Html:
+    """Prose in which each quoted token is set apart, and keeps its own writing direction."""
+    parts = re.split("“(.+?)”(?!”)", text)
+    return join(tag("bdi", "quoted", "“", tag("bdi", "", part), "”") if at % 2 else part for at, part in enumerate(parts))
+
+
+def left_out(count: int, what: str, way: str = "to_frame() has everything") -> Html | None:
+    return note(f"… {count:,} more {what} not shown; {way}.") if count > 0 else None
+
+
+def grid(head: Iterable[Content], rows: Iterable[Iterable[Content]]) -> Html:
+    """A plain table, free of the styles that JupyterLab gives to real ones."""
+    heads = [div("th", each, role="columnheader") for each in head]
+    body = (div("td", cell) for row in rows for cell in row)
+    return div("table", heads, body, style=f"grid-template-columns:repeat({len(heads)}, auto)")
+
+
+def paint(tokens: Iterable[tuple[int, str]]) -> list[str]:
+    """A class for each (id, role). The colour follows the id, so it holds still, unless the neighbour has it."""
+    classes: list[str] = []
+    for id, role in tokens:
+        colour = id % COLOURS
+        if classes and classes[-1] == f"c{colour}":
+            colour = (colour + COLOURS // 2) % COLOURS
+        classes.append(f"c{colour}" if role == "ordinary" else role)
+    return classes
+
+
+def chips(tokens: Iterable[tuple[int, str, str]]) -> Html:
+    """Tokens that have no place in a text, each an (id, role, label)."""
+    listed = list(tokens)
+    colours = paint((id, role) for id, role, _ in listed)
+    return join((span(f"token {colour}", label), tag("wbr")) for colour, (_, _, label) in zip(colours, listed))
+
+
+@cache
+def asset(*names: str) -> str:
+    return "\n".join(files(__package__).joinpath(name).read_text(encoding="utf-8") for name in names)

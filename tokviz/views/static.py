@@ -1,0 +1,141 @@
+"""Results as a cell's output. An untrusted notebook drops style sheets, so the styles go inline."""
+
+import re
+from functools import cache, singledispatch
+from itertools import islice
+
+from ..analysis.alignment import items_of
+from ..analysis.comparison import Comparison
+from ..analysis.stages import Stages
+from ..labels import number, plural, quote, visible
+from ..record import Step
+from ..schemes.merge_steps import MergeStep
+from ..tokenizer import Tokenizer
+from ..tokens import Tokenization
+from ..trace import Trace
+from ..vocabulary import Vocabulary
+from .boards import Window
+from .markup import Content, Html, asset, chips, div, grid, join, left_out, note, sentence, span, tag
+from .player import window_frames, window_of
+from .rows import Rows
+
+MAX_CHARACTERS, MAX_PIECES, MAX_REASONS, MAX_PARTS = 2000, 8, 10, 120
+
+
+@cache
+def _styles() -> dict[str, str]:
+    rules = re.findall(r"(?m)^\.([\w-]+) \{([^}]*)\}", asset("drawing.css"))
+    return {name: re.sub(r"\s*([:;])\s*", r"\1", body.strip()) for name, body in rules}
+
+
+def inline(html: Html) -> str:
+    def styled(match: re.Match[str]) -> str:
+        names, attributes = match[1].split(), match[2]
+        own = re.search(r' style="([^"]*)"', attributes)
+        style = "".join(rule for name, rule in _styles().items() if name in names) + (own[1] if own else "")
+        rest = re.sub(r' (style|tabindex|data-[\w-]+)="[^"]*"', "", attributes)
+        return f' class="{match[1]}" style="{style}"{rest}>'
+
+    return re.sub(r' class="([^"]*)"([^>]*)>', styled, div("view", html))
+
+
+def static_html(result: object) -> str:
+    return inline(draw(result))
+
+
+@singledispatch
+def draw(result: object) -> Html:
+    """The picture of a result. Each kind of result registers its own."""
+    raise NotImplementedError(type(result))
+
+
+def token_rows(comparison: Comparison, limit: int = MAX_CHARACTERS) -> Html:
+    text = comparison.tokenizations[0].text
+    # Only the pieces that will be drawn are lined up, so a long text shows at once.
+    shown = Comparison([tokens._near((0, limit + 200)) for tokens in comparison.tokenizations])
+    rows = Rows(shown, (0, min(limit, len(text))), totals=[tokens._totals() for tokens in comparison.tokenizations])
+    return join(div("rows", rows.html()), left_out(len(text) - limit, "characters"))
+
+
+@draw.register
+def _tokenization(tokens: Tokenization) -> Html:
+    return token_rows(Comparison([tokens]))
+
+
+@draw.register
+def _comparison(comparison: Comparison) -> Html:
+    differences = comparison.differences
+    reasons = (div("why", sentence(each.explanation)) for each in differences[:MAX_REASONS])
+    same = None if differences else note("The tokenizers cut this text in the same places.")
+    return join(token_rows(comparison), reasons, same, left_out(len(differences) - MAX_REASONS, "differences"))
+
+
+def _options(step: Step, window: Window) -> Content:
+    candidates = (each for each in step.candidates if each.end > window.start and each.start < window.end)
+    sign = -1 if isinstance(step, MergeStep) and window.record.lexicon.scores else 1
+    return (
+        (span("option won" if each.won else "option", tag("bdi", "", each.label[:60]), " ", tag("b", "", value)), " ")
+        for each in islice(candidates, 30)
+        for value in ["–" if each.value is None else number(sign * each.value)]
+    )
+
+
+@draw.register
+def _trace(trace: Trace) -> Html:
+    sections, seen = [], set()
+    items = [item for item in items_of(trace.tokens._near((0, MAX_CHARACTERS))) if item.piece and item.piece._scheme]
+    for item in items:
+        if item.piece and item.piece.text not in seen and len(sections) < MAX_PIECES:
+            seen.add(item.piece.text)
+            window = window_of(items, item)
+            drawn, key = window_frames(window)
+            steps = window.steps if drawn[1:] else []
+            listing = (
+                tag("li", "step", sentence(step.explanation), div("", _options(step, window) if len(window.record.piece) < 2000 else None))
+                for step in steps
+            )
+            summary = tag("summary", "key", f"{plural(len(steps), 'step')}, with their candidates. {key}")
+            sections.append(
+                div(
+                    "pane",
+                    div("title", sentence(quote(window.record.text(0, 200)))),
+                    div("scroll", drawn[-1].board),
+                    div("sentence", sentence(drawn[-1].sentence)),
+                    tag("details", "", summary, tag("ol", "", listing), open=len(trace.pieces) == 1) if steps else None,
+                    left_out(len(window.record.steps) - len(steps), "steps of this piece"),
+                )
+            )
+    more = len({piece.text for piece in trace.pieces if piece._scheme}) - len(sections)
+    return join(draw(trace.tokens), div("panes", sections), left_out(more, "distinct pieces"))
+
+
+@draw.register
+def _stages(stages: Stages) -> Html:
+    def parts(listed: list[tuple[str, str]]) -> Content:
+        shown = [(at, role, text[:MAX_CHARACTERS]) for at, (text, role) in enumerate(listed[:MAX_PARTS])]
+        hidden = sum(len(text) for text, _ in listed) - sum(len(text) for _, _, text in shown)
+        return div("cell", chips(shown), dir="auto"), left_out(hidden, "characters")
+
+    text = stages.tokens.text
+    rows = [(tag("b", "", stage), span("key", how), parts(listed)) for stage, how, listed in stages._rows()]
+    lost = ", ".join(quote(visible(text[start:end][:50])) for start, end in stages.tokens.gaps[:20])
+    return join(
+        grid(["stage", stages.tokens._name, "what it hands on"], rows),
+        note(f"Lost, in {plural(len(stages.tokens.gaps), 'gap')}: {lost}") if lost else None,
+    )
+
+
+@draw.register
+def _vocabulary(vocabulary: Vocabulary) -> Html:
+    entries, role = list(vocabulary), vocabulary._lexicon.role
+    spread = entries[:: max(1, len(entries) // 30)] if len(entries) > 60 else entries
+    listed = (span("entry", span("key", str(id)), " ", chips([(id, role(id), label[:40])])) for id, _, label in spread)
+    return join(div("cell", listed), left_out(len(entries) - len(spread), "tokens"))
+
+
+@draw.register
+def _tokenizer(tok: Tokenizer) -> Html:
+    encoder = tok._encoder
+    stages = [stage.name for stage in (*encoder.normalizers, *encoder.splitters, encoder.spelling) if stage]
+    path = " → ".join([*dict.fromkeys(stages), tok.scheme])
+    return join(tag("b", "", tok.name), f": {plural(len(tok.vocabulary), 'token')}", note(path))
