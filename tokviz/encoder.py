@@ -50,7 +50,7 @@ class Encoder(Rebuilt):
     decoder: Decoder = concatenate
     forced: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())  # put around every text, asked for or not
     shift: int = 0  # added to every id on the way out
-    own_scheme: Scheme | None = None  # the scheme it was loaded with, while a switch has put another in
+    first: tuple[Rewriter, ...] = ()  # applied to the whole text, before added tokens are looked for
     components: Mapping[str, Any] | None = None  # the tokenizer.json that the stages were built from, for saving
 
     def normalize(self, text: str) -> str:
@@ -70,6 +70,8 @@ class Encoder(Rebuilt):
         """The added tokens, and the normalized text between them."""
         early, late = self.finders
         whole = Span.of(text) if text.isascii() else SURROGATES.follow(Span.of(text))
+        for stage in self.first:
+            whole = stage.follow(whole)
         for span, id in early.split(whole, specials_as_text):
             if id is not None:
                 yield span, id
@@ -78,6 +80,10 @@ class Encoder(Rebuilt):
                 span = stage.follow(span) if aligned else Span.of(stage.rewrite(span.text))
                 check_growth(len(text), len(span.text))
             yield from late.split(span, specials_as_text)
+
+    @cached_property
+    def positional(self) -> bool:
+        return any(stage.positional for stage in self.splitters)
 
     def spell(self, piece: str) -> str:
         return self.spelling.rewrite(piece) if self.spelling else piece
@@ -99,7 +105,7 @@ class Encoder(Rebuilt):
 
     def ids(self, text: str, specials_as_text: bool = False) -> list[int]:
         """The ids, with no frame and no shift."""
-        if any(stage.positional for stage in self.splitters):
+        if self.positional:
             return [m[0] for piece in self.pieces(text, specials_as_text, []) for m in piece._matches if m[0] != GAP]
         ids: list[int] = []
         for span, id in self.parts(text, specials_as_text, aligned=False):

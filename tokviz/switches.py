@@ -1,8 +1,10 @@
 """Named changes to a tokenizer's stages that keep its vocabulary."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from .encoder import Encoder
 from .errors import TokvizError, unknown_name
@@ -21,7 +23,7 @@ class Switch:
     change: Callable[..., Encoder]  # takes the encoder and, for `name=value`, the value
     symptom: str  # what a program that does this by mistake gets wrong
     fix: str
-    example: tuple[str, str]  # a tokenizer, and a smallest text on which the switch changes its ids
+    example: tuple[Any, str]  # a tokenizer (a name, or tokenizer.json content), and a smallest text on which the switch changes its ids
     values: tuple[str, ...] = ()  # the usual values, if it takes one
 
 
@@ -58,13 +60,24 @@ def apply(encoder: Encoder, names: Sequence[str], owner: str) -> Encoder:
     return encoder
 
 
+def offered(base: Encoder, used: Sequence[str] = ()) -> list[str]:
+    """The switches that have a meaning for an encoder, other than those in use."""
+    scheme, names = apply(base, used, "").scheme.name, []
+    for switch in SWITCHES.values():
+        kept = [name for name in used if set(find(name).stages).isdisjoint(switch.stages)]
+        for name in [f"{switch.name}={value}" for value in switch.values] or [switch.name]:
+            with suppress(Inapplicable):
+                apply(base, [*kept, name], "")
+                names.append(name)
+    return [name for name in names if name not in (*used, scheme)]
+
+
 def _use_scheme(scheme: type[Scheme], encoder: Encoder) -> Encoder:
     if encoder.scheme.name == scheme.name:
         return encoder
     if objection := scheme.objection(encoder.lexicon):
         raise Inapplicable(objection)
-    own = encoder.own_scheme or encoder.scheme  # it may carry options from the file, so switching back restores it
-    return replace(encoder, scheme=own if own.name == scheme.name else scheme(encoder.lexicon), own_scheme=own)
+    return replace(encoder, scheme=scheme(encoder.lexicon))
 
 
 def _no_split(encoder: Encoder) -> Encoder:

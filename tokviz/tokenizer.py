@@ -23,9 +23,13 @@ if TYPE_CHECKING:
 class Tokenizer(Shown):
     """Get one from `load`, `from_merges`, `from_tokens` or `train`. It never changes."""
 
-    def __init__(self, encoder: Encoder, source: str, used: tuple[str, ...] = ()) -> None:
-        self._encoder, self._source, self._switches = encoder, source, used
-        self.vocabulary = Vocabulary(encoder.lexicon)
+    def __init__(self, base: Encoder, source: str, used: tuple[str, ...] = ()) -> None:
+        self._base, self._source, self._switches = base, source, used
+        self._encoder = switches.apply(base, used, source)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._encoder.lexicon)
 
     @property
     def name(self) -> str:
@@ -138,13 +142,15 @@ class Tokenizer(Shown):
         return own
 
     def using(self, *names: str) -> "Tokenizer":
-        """A tokenizer with the same vocabulary and these switches, such as "greedy-trie" or "no-split"."""
+        """A tokenizer with the same vocabulary and these switches, such as "greedy-trie" or "no-split".
+
+        A switch takes the place of an earlier one that changed the same stage.
+        """
         if not names:
             return self
-        encoder = switches.apply(self._encoder, names, self.name)
         changed = {stage for name in names for stage in switches.find(name).stages}
         kept = (name for name in self._switches if changed.isdisjoint(switches.find(name).stages))
-        return Tokenizer(encoder, self._source, (*kept, *dict.fromkeys(names)))
+        return Tokenizer(self._base, self._source, (*kept, *dict.fromkeys(names)))
 
     def at(self, merges: int) -> "Tokenizer":
         """This rank-merge tokenizer as it stood after its first `merges` merges. Tokens keep their ids."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from .encoder import Encoder
+    from .ports.targets import Targets
 
 
 class Token(NamedTuple):
@@ -150,6 +151,12 @@ class Tokenization(Result, Sequence[Token]):
 
     def _role(self, token: Token) -> str:
         return self._encoder.lexicon.role(token.id - self._encoder.shift)
+
+    def targets(self) -> "Targets":
+        """What a language model learns to predict at each token: the ids moved left by one, then EOS."""
+        from .ports.targets import targets
+
+        return targets(self)
 
     def _near(self, window: Range) -> "Tokenization":
         """Only the tokens in or next to a stretch of the text, so that drawing it costs no more than its size."""

@@ -11,7 +11,7 @@ from ..pipeline.added import AddedToken
 from ..pipeline.normalizers import ByteSpelling
 from ..pipeline.stage import Stage
 from ..schemes import RankMerge
-from ..schemes.ancestry import births
+from ..schemes.ancestry import merges_in_order
 from .file import MAX_TOKEN, MAX_TOTAL, File, check_lengths
 
 
@@ -52,12 +52,7 @@ def numbered(cause: str, rank: int) -> TokvizError:
 
 
 def merge_list(lexicon: Lexicon) -> list[tuple[str, str]]:
-    """The merges in order of rank: as listed or, where tokens are only ranked, as recovered."""
-    if isinstance(lexicon.merges, dict):
-        pairs = sorted(lexicon.merges, key=lexicon.merges.__getitem__)
-    else:
-        pairs = [(birth.left, birth.right) for birth in births(lexicon).values()]
-    return [(lexicon.spellings[left], lexicon.spellings[right]) for left, right in pairs]
+    return [(lexicon.spellings[left], lexicon.spellings[right]) for (left, right), _ in merges_in_order(lexicon)]
 
 
 def bpe_encoder(

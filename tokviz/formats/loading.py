@@ -4,10 +4,10 @@ import json
 import os
 import re
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from ..corpus import data_folder
 from ..encoder import Encoder
 from ..errors import TokvizError, unknown_name
 from ..labels import shorten
@@ -70,10 +70,6 @@ def load_spec(spec: str, *, format: str | None = None, pattern: str | None = Non
     # A path may have a plus in it, so the longest beginning that exists is the source.
     cut = next((at for at in range(len(parts), 1, -1) if os.path.exists("+".join(parts[:at]))), 1)
     return load("+".join(parts[:cut]).strip(), format=format, pattern=pattern).using(*map(str.strip, parts[cut:]))
-
-
-def data_folder() -> Path:
-    return Path(str(files("tokviz.data")))
 
 
 @cache

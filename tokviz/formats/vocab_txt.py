@@ -20,7 +20,7 @@ def _content(token: Any) -> str:
     return str(token["content"] if isinstance(token, dict) else token)
 
 
-def bert_like(tokens: Iterable[str], config: Mapping[str, Any]) -> Encoder:
+def bert_like(tokens: Iterable[str], config: Mapping[str, Any], split: Mapping[str, Any] | None = None) -> Encoder:
     spellings = dict(enumerate(tokens))
     ids = {token: id for id, token in spellings.items()}
     names = {role: _content(config.get(f"{role}_token") or f"[{role.upper()}]") for role in _ROLES}
@@ -39,7 +39,7 @@ def bert_like(tokens: Iterable[str], config: Mapping[str, Any]) -> Encoder:
                 "strip_accents": config.get("strip_accents"),
                 "lowercase": config.get("do_lower_case", not cased),
             },
-            "pre_tokenizer": {"type": "BertPreTokenizer"},
+            "pre_tokenizer": split or {"type": "BertPreTokenizer"},
             "post_processor": template(((ids[names["cls"]],), (ids[names["sep"]],)), spellings) if framed else None,
             "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
             "model": {"type": "WordPiece", "unk_token": names["unk"], "continuing_subword_prefix": "##", "vocab": ids},

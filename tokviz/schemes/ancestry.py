@@ -7,7 +7,7 @@ that token alone. Each token therefore has one last merge, and merging its own s
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from ..lexicon import Lexicon
+from ..lexicon import Lexicon, Merge, Pair
 from ..record import Record
 from .merge_steps import MergeStep
 from .rank_merge import RankMerge
@@ -46,3 +46,10 @@ def births(lexicon: Lexicon) -> dict[int, Birth]:
     """The last merge of every token that has one, lowest rank first."""
     found = ((born, id) for id in lexicon.ordinary.values() if (born := birth(lexicon, id)))
     return {id: born for born, id in sorted(found)}
+
+
+def merges_in_order(lexicon: Lexicon) -> list[tuple[Pair, Merge]]:
+    """As listed or, where tokens are only ranked, as recovered."""
+    if isinstance(lexicon.merges, dict):
+        return sorted(lexicon.merges.items(), key=lambda item: item[1])
+    return [((born.left, born.right), (born.rank, id)) for id, born in births(lexicon).items()]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
-from typing import ClassVar
 
 from ..lexicon import Lexicon, Match, Rebuilt
 from ..record import Record
@@ -13,8 +12,8 @@ from ..record import Record
 class Scheme(Rebuilt):
     lexicon: Lexicon
 
-    name: ClassVar[str]
-    independent: ClassVar[bool] = True  # a piece is cut the same way wherever it stands
+    name = ""
+    independent = True  # a piece is cut the same way wherever it stands
 
     @classmethod
     def objection(cls, lexicon: Lexicon) -> str | None:

@@ -9,7 +9,7 @@ from ..errors import TokvizError
 from ..formats.loading import load_spec
 from ..labels import plural, shorten
 from ..pipeline.stage import Range
-from ..switches import SWITCHES
+from ..switches import offered
 from ..tokenizer import Tokenizer
 from ..tokens import totals
 from .markup import Content, div, note, span
@@ -34,17 +34,6 @@ EXAMPLES = {
 }
 
 
-def offered(tok: Tokenizer) -> list[str]:
-    """The switches that apply to a tokenizer."""
-    names = []
-    for switch in SWITCHES.values():
-        for name in [f"{switch.name}={value}" for value in switch.values] or [switch.name]:
-            with suppress(TokvizError):
-                if name not in (*tok._switches, tok.scheme) and tok.using(name):
-                    names.append(name)
-    return names
-
-
 class Explorer(Widget):
     """Set `text` to change what it shows."""
 
@@ -53,7 +42,7 @@ class Explorer(Widget):
 
     def __init__(self, text: str, tokenizers: Sequence[Tokenizer]) -> None:
         super().__init__(text=within_limit(text))
-        self._tokenizers = {tok: offered(tok) for tok in tokenizers}
+        self._tokenizers = {tok: offered(tok._base, tok._switches) for tok in tokenizers}
         self._page = 0
         self._focus: float | None = None  # the place that is open in the player; None lets the explorer choose
         self._comparison = Comparison([])
@@ -86,7 +75,7 @@ class Explorer(Widget):
         self._add(list(self._tokenizers)[int(index)].using(name))
 
     def _add(self, tok: Tokenizer) -> None:
-        self._tokenizers[tok] = offered(tok)
+        self._tokenizers[tok] = offered(tok._base, tok._switches)
 
     def _on_remove(self, index: str) -> None:
         del self._tokenizers[list(self._tokenizers)[int(index)]]

@@ -81,10 +81,10 @@ def player(comparison: Comparison, focus: float, *extras: Content, live: bool = 
             spans.append(chosen.piece._units.origin(window.start, window.end))
         count = max(count, len(drawn))
         pictures = (
-            div("frame", div("scroll", frame.board), div("sentence", sentence(frame.sentence)), hidden=bool(at))
+            div("frame", div("sentence", sentence(frame.sentence)), div("scroll", frame.board), hidden=bool(at))
             for at, frame in enumerate(drawn if live else drawn[-1:])
         )
-        panes.append(div("pane", div("title", name), div("key", key), pictures))
+        panes.append(div("pane", div("title", name), pictures, div("key", key)))
     start, end = (min(spans)[0], max(end for _, end in spans)) if spans else (segment.start, segment.end)
     reasons = [
         div("why", sentence(each.explanation))

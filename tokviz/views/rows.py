@@ -160,12 +160,12 @@ class Rows:
             token = item.token
             if self.mode != "text":
                 return len(str(token.id)) if self.mode == "ids" else 3 * len(token.bytes) - 1
-            return len(token.label) if token.bytes.isascii() else 0
+            return sum(byte < 128 for byte in token.bytes) + 2 * token.label.startswith("##")
 
         text = self.text[column.start : column.end]
-        own = sum(2 if east_asian_width(each) == "W" else 1.2 for each in text) if not text.isascii() else 0
+        own = sum(2 if east_asian_width(each[0]) == "W" else 1.2 for each in _GLYPH.findall(text) if not each.isascii()) if not text.isascii() else 0
         widest = max(sum(length(item) + (0.9 if item.token.bytes.isascii() else 0.5) for item in row) for row in column.rows)
-        return max(widest + own, len(text), 6 * column.differs)
+        return max(widest + own, 6 * column.differs)
 
     def _lines(self, room: float) -> Iterator[list[Column]]:
         line: list[Column] = []

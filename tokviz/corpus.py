@@ -1,0 +1,180 @@
+"""A corpus as named documents, and documents as chunks whose cuts change no token."""
+
+import codecs
+import os
+import stat
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+
+from .encoder import Encoder
+from .errors import TokvizError, unknown_name
+from .pipeline.normalizers import UnicodeForm
+from .pipeline.patterns import PATTERNS
+from .pipeline.splitters import AT_WHITESPACE
+from .pipeline.stage import run
+from .progress import progress
+
+Source = str | os.PathLike[str]
+Corpus = Source | Iterable[Source] | Mapping[str, Source]
+
+BLOCK = 2**18
+EXCERPT = 50_000
+SAMPLES = ("prose", "code", "numbers", "scripts")
+# Under the well-known patterns a piece always ends before a space that follows a non-space, and after a lone
+# newline (but o200k lets slashes follow one). Not before that newline: cl100k joins it to a full stop.
+_LAST_CUT = regex.compile(r"(?r)(?<=\S)(?= )|(?<=\S\n)(?=[^\s/])")
+_LOCAL = {"clean", "pad CJK", "strip accents", "lower-case", "NFD", "NFC"}  # normalizers that never look past a space
+
+
+def data_folder() -> Path:
+    return Path(str(files("tokviz.data")))
+
+
+def sample_text(name: str = "prose") -> str:
+    """A model-written sample: "prose", "code", "numbers" or "scripts"."""
+    if name not in SAMPLES:
+        raise unknown_name("sample", name, SAMPLES)
+    return (data_folder() / "samples" / f"{name}.txt").read_bytes().decode()
+
+
+def parallel_texts() -> dict[str, str]:
+    """One short model-written text, model-translated into eleven more languages, by language."""
+    return {path.stem: path.read_bytes().decode() for path in sorted((data_folder() / "parallel").glob("*.txt"))}
+
+
+def codec(encoding: str) -> str:
+    """The codec to read with: UTF-8 drops a byte order mark."""
+    try:
+        "".encode(encoding)
+    except (LookupError, TypeError):
+        raise TokvizError(f"There is no text encoding {encoding!r:.60}.") from None
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+
+class Document(NamedTuple):
+    name: str
+    source: str | Path
+    encoding: str = "utf-8"
+
+    @property
+    def size(self) -> int:
+        return len(self.source) if isinstance(self.source, str) else self.source.stat().st_size
+
+    def blocks(self) -> Iterator[str]:
+        if isinstance(self.source, str):
+            yield from (self.source[at : at + BLOCK] for at in range(0, len(self.source), BLOCK))
+            return
+        try:
+            with self.source.open(encoding=codec(self.encoding), newline="") as stream:
+                while block := stream.read(BLOCK):
+                    if "\0" in block:
+                        raise UnicodeError
+                    yield block
+        except UnicodeError:
+            raise TokvizError(
+                f"{self.source} is binary, or is not {self.encoding} text. If it is text, name its encoding with "
+                'encoding= (--encoding on the command line), such as "utf-16" or "cp1252".'
+            ) from None
+        except OSError as error:
+            raise TokvizError(f"{self.source}: {error.strerror}.") from None
+
+    def chunks(self, may_cut: bool) -> Iterator[str]:
+        held: list[str] = []
+        for block in self.blocks():
+            if held and may_cut and (cut := _LAST_CUT.search(block)):
+                yield "".join([*held, block[: cut.start()]])
+                held, block = [], block[cut.start() :]
+            held.append(block)
+        yield "".join(held)
+
+
+def may_cut(encoder: Encoder) -> bool:
+    """Whether `chunks` leaves this encoder's ids as they are. Where that is not certain, a document stays whole."""
+    if not encoder.splitters or encoder.first or encoder.positional or not encoder.scheme.independent:
+        return False
+    if any(token.lstrip or token.rstrip or regex.search(r"\s", token.content) for token in encoder.added):
+        return False
+    if encoder.splitters[0] == AT_WHITESPACE:
+        return all(stage.name in _LOCAL for stage in encoder.normalizers)
+    known = encoder.splitters[0].name in (f"{name} pattern" for name in PATTERNS)
+    return known and encoder.normalizers in ((), (UnicodeForm("NFC"),))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    def fail(error: OSError) -> None:
+        raise TokvizError(f"{error.filename}: {error.strerror}.")
+
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        again = os.path.realpath(parent) in seen  # a link may lead back up
+        seen.add(os.path.realpath(parent))
+        folders[:] = [name for name in sorted(folders) if not (again or name.startswith("."))]
+        found += (Path(parent, name) for name in names if not (again or name.startswith(".")))
+    if not found:
+        raise TokvizError(f"{folder} holds no files, hidden ones aside.")
+    return sorted(found)
+
+
+def _expand(name: str | None, number: int, source: object, encoding: str) -> Iterator[Document]:
+    if isinstance(source, str):
+        if len(source) < 1000 and os.path.isfile(source):
+            warnings.warn(f"{source!r} is taken as text. To read that file, pass Path({source!r}).", stacklevel=4)
+        yield Document(name or f"text {number}", source)
+    elif isinstance(source, os.PathLike):
+        root = Path(source).expanduser()
+        for path in _files_in(root) if root.is_dir() else [root]:
+            try:
+                if path != root and not stat.S_ISREG(path.stat().st_mode):
+                    raise TokvizError(f"{path} is not an ordinary file.")
+                path.stat()
+            except OSError as error:
+                raise TokvizError(f"{path}: {error.strerror}.") from None
+            yield Document((Path(name) / path.relative_to(root)).as_posix() if name else str(path), path, encoding)
+    else:
+        raise TokvizError(f"A corpus is a str, a Path, or a list or dict of them, not {type(source).__name__}.")
+
+
+def documents(corpus: Corpus, encoding: str = "utf-8") -> list[Document]:
+    codec(encoding)
+    named: Iterable[tuple[str | None, object]]
+    if isinstance(corpus, Mapping):
+        named = ((str(name), source) for name, source in corpus.items())
+    elif isinstance(corpus, Iterable) and not isinstance(corpus, str | bytes):
+        named = ((None, source) for source in corpus)
+    else:
+        named = [(None, corpus)]
+    found: list[Document] = []
+    for number, (name, source) in enumerate(named, 1):
+        found += _expand(name, number, source, encoding)
+    return found
+
+
+class Pieces(NamedTuple):
+    counts: Counter[str]  # in order of first appearance
+    added: int  # how many added tokens lay between them
+    bytes: int
+    excerpt: str  # the corpus's beginning
+
+
+def count_pieces(texts: list[Document], encoder: Encoder) -> Pieces:
+    counts: Counter[str] = Counter()
+    added, size, excerpt = 0, 0, ""
+    with progress("reading", sum(each.size for each in texts), "B") as bar:
+        for chunk in (chunk for each in texts for chunk in each.chunks(may_cut(encoder))):
+            for part, id in encoder.parts(chunk, False, aligned=encoder.positional):
+                if id is not None:
+                    added += 1
+                elif encoder.positional:
+                    counts.update(span.text for span in encoder.split(part, []))
+                else:
+                    counts.update(run(encoder.splitters, part.text))
+            excerpt += chunk[: EXCERPT - len(excerpt)]
+            size += (length := len(chunk.encode(errors="surrogatepass")))
+            bar.update(length)
+    return Pieces(counts, added, size, excerpt)

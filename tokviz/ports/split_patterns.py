@@ -1,0 +1,83 @@
+"""Mistakes in the split pattern."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import regex
+
+from ..encoder import Encoder
+from ..pipeline.patterns import Pattern
+from ..pipeline.splitters import Matches, Split, by_pattern
+from ..switches import Inapplicable, Switch
+
+_ASCII = {"L": "[A-Za-z]", "Lu": "[A-Z]", "Ll": "[a-z]", "N": "[0-9]", "Nd": "[0-9]"}
+_NOTHING = r"[^\x00-\U0010ffff]"
+
+
+@lru_cache(maxsize=100)
+def _pattern(source: str, like: Pattern) -> Pattern:
+    return Pattern(source, "tokenizers" if like.dialect == "tokenizers" else "tiktoken", like.trusted)
+
+
+def _edit(encoder: Encoder, edit: Callable[[Matches | Split], Matches | Split]) -> Encoder:
+    splitters = tuple(
+        edit(stage) if isinstance(stage, Matches | Split) and "pattern" in stage.name else stage
+        for stage in encoder.splitters
+    )
+    if splitters == encoder.splitters:
+        raise Inapplicable("it has no split pattern that this would change")
+    return replace(encoder, splitters=splitters)
+
+
+def _respell(name: str, spell: Callable[[str], str], encoder: Encoder) -> Encoder:
+    def edit(stage: Matches | Split) -> Matches | Split:
+        source = spell(stage.pattern.source)
+        return stage if source == stage.pattern.source else Matches(name, _pattern(source, stage.pattern))
+
+    return _edit(encoder, edit)
+
+
+def _ascii_classes(source: str) -> str:
+    return regex.sub(r"\\p\{([LNM]\w?)\}", lambda match: _ASCII.get(match[1], _NOTHING), source)
+
+
+def _ascii_spaces(source: str) -> str:
+    return source.replace(r"\s", r"[ \t-\r]").replace(r"\S", r"[^ \t-\r]")
+
+
+SWITCHES = (
+    Switch(
+        "pattern",
+        ("split",),
+        lambda encoder, name: _edit(encoder, lambda stage: by_pattern(name)),
+        "Ordinary words are right, but numbers, contractions or line ends are cut elsewhere.",
+        "Use the split pattern that was published with this vocabulary.",
+        ("gpt2", "2000"),
+        values=("cl100k", "o200k", "gpt2", "whitespace"),
+    ),
+    Switch(
+        "slashed-pattern",
+        ("split",),
+        partial(_respell, "pattern between slashes", "/{}/".format),
+        "’s is cut in two, and a lone newline or tab before a word is lost.",
+        "Remove the slashes that were copied with the JavaScript regex literal.",
+        ("gpt2", "'s"),
+    ),
+    Switch(
+        "ascii-classes",
+        ("pattern's letters",),
+        partial(_respell, "pattern with ASCII letters", _ascii_classes),
+        "English is right, but a word is cut at each accented letter.",
+        r"Use a regex engine in which \p{L} and \p{N} cover all of Unicode.",
+        ("gpt2", "ée"),
+    ),
+    Switch(
+        "ascii-spaces",
+        ("pattern's spaces",),
+        partial(_respell, "pattern with ASCII spaces", _ascii_spaces),
+        "No-break and ideographic spaces are treated as punctuation.",
+        r"Turn on Unicode matching for \s.",
+        ("gpt2", " \xa0a"),
+    ),
+)
