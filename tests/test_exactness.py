@@ -182,7 +182,9 @@ def test_live_objects():
     same_as_sentencepiece(tokviz.load(sentencepiece_model()), sentencepiece_model(), cases)
     same_as_tokenizers(tokviz.load(tokenizers_bert()), tokenizers_bert(), cases)
     wrapped = PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_str(tokenizers_bert().to_str()))
-    assert [tokviz.load(wrapped).encode(text, add_special_tokens=True) for text in cases[:5]] == wrapped(cases[:5]).input_ids
+    assert [tokviz.load(wrapped).encode(text, add_special_tokens=True) for text in cases[:5]] == wrapped(
+        cases[:5]
+    ).input_ids
 
 
 @pytest.mark.parametrize("limit", [2, 3, 6, 100])

@@ -1,6 +1,6 @@
 """See how tokenizers work: real vocabularies, exact ids, and every step explained."""
 
-from . import exercises, ports
+from . import exercises, plot
 from .analysis.comparison import compare
 from .analysis.corpora import corpus_stats, language_cost, token_frequencies
 from .analysis.disagreement import scheme_disagreement
@@ -12,6 +12,29 @@ from .formats.toy import from_merges, from_tokens
 from .ports.check import check
 from .ports.diagnosis import diagnose
 from .training.train import train
-from .views.launch import explore
+from .views.launch import explore, explore_ids, explore_training, explore_vocabulary
 
-__all__ = []
+__all__ = [
+    "TokvizError",
+    "check",
+    "compare",
+    "corpus_stats",
+    "diagnose",
+    "exercises",
+    "explore",
+    "explore_ids",
+    "explore_training",
+    "explore_vocabulary",
+    "from_merges",
+    "from_tokens",
+    "language_cost",
+    "load",
+    "parallel_texts",
+    "plot",
+    "sample_text",
+    "scheme_disagreement",
+    "token_frequencies",
+    "train",
+    "vocab_overlap",
+    "vocab_stats",
+]

@@ -110,7 +110,7 @@ def _files_in(folder: Path) -> list[Path]:
     def fail(error: OSError) -> None:
         raise TokvizError(f"{error.filename}: {error.strerror}.")
 
-    found, seen = [], set()
+    found, seen = list[Path](), set[str]()
     for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
         again = os.path.realpath(parent) in seen  # a link may lead back up
         seen.add(os.path.realpath(parent))

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 class Shown:
     def _repr_html_(self) -> str:
-        from .views.static import static_html
+        from .views.results import static_html
 
         return static_html(self)
 
@@ -18,7 +18,7 @@ class Shown:
 class Result(Shown):
     def save_html(self, path: str | PathLike[str]) -> None:
         """Write one self-contained page, in which hovering and stepping work with no kernel or network."""
-        from .views.export import save_page
+        from .views.results import save_page
 
         save_page(self, path)
 

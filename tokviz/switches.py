@@ -8,7 +8,7 @@ from typing import Any
 
 from .encoder import Encoder
 from .errors import TokvizError, unknown_name
-from .pipeline.splitters import Splitter
+from .pipeline.splitters import SHORTCUT, Splitter
 from .schemes import SCHEMES, Scheme
 
 
@@ -23,7 +23,9 @@ class Switch:
     change: Callable[..., Encoder]  # takes the encoder and, for `name=value`, the value
     symptom: str  # what a program that does this by mistake gets wrong
     fix: str
-    example: tuple[Any, str]  # a tokenizer (a name, or tokenizer.json content), and a smallest text on which the switch changes its ids
+    example: tuple[
+        Any, str
+    ]  # a tokenizer (a name, or tokenizer.json content), and a smallest text on which the switch changes its ids
     values: tuple[str, ...] = ()  # the usual values, if it takes one
 
 
@@ -67,8 +69,8 @@ def offered(base: Encoder, used: Sequence[str] = ()) -> list[str]:
         kept = [name for name in used if set(find(name).stages).isdisjoint(switch.stages)]
         for name in [f"{switch.name}={value}" for value in switch.values] or [switch.name]:
             with suppress(Inapplicable):
-                apply(base, [*kept, name], "")
-                names.append(name)
+                if apply(base, [*kept, name], "") is not base or len(kept) < len(used):
+                    names.append(name)
     return [name for name in names if name not in (*used, scheme)]
 
 
@@ -81,7 +83,8 @@ def _use_scheme(scheme: type[Scheme], encoder: Encoder) -> Encoder:
 
 
 def _no_split(encoder: Encoder) -> Encoder:
-    return replace(encoder, splitters=tuple(each for each in encoder.splitters if not isinstance(each, Splitter)))
+    kept = tuple(each for each in encoder.splitters if not isinstance(each, Splitter) or each.name == SHORTCUT)
+    return encoder if kept == encoder.splitters else replace(encoder, splitters=kept)
 
 
 _HABITS = {

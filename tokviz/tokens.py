@@ -85,7 +85,9 @@ class Piece:
         if self.start >= window[0] and self.end <= window[1]:
             return self
         _, starts, ends = self._units
-        return replace(self, _matches=[m for m in self._matches if starts[m[1]] <= window[1] and ends[m[2] - 1] >= window[0]])
+        return replace(
+            self, _matches=[m for m in self._matches if starts[m[1]] <= window[1] and ends[m[2] - 1] >= window[0]]
+        )
 
     def _place(self, matches: Iterable[Match]) -> Iterator["Placed"]:
         lexicon, shift, (_, starts, ends) = self._encoder.lexicon, self._encoder.shift, self._units

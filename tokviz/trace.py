@@ -41,5 +41,5 @@ class Trace(Result):
         return table(rows, ["piece", "text", "step", "label", "start", "end", "rank", "explanation"])
 
     def __repr__(self) -> str:
-        counts = plural(len(self.pieces), "piece"), plural(len(self.steps), "step"), plural(len(self.tokens), "token")
+        counts = (plural(len(self.pieces), "piece"), plural(len(self.steps), "step"), plural(len(self.tokens), "token"))
         return f"<Trace: {', '.join(counts)}>"

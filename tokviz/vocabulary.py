@@ -42,7 +42,9 @@ class Vocabulary(Shown):
             if key not in self._lexicon.by_bytes and self._lexicon.prefix:
                 return self._lexicon.ids.get(key.decode(errors="replace"))
             return self._lexicon.by_bytes.get(key)
-        return int(key.__index__()) if hasattr(key, "__index__") and key.__index__() in self._lexicon.spellings else None
+        return (
+            int(key.__index__()) if hasattr(key, "__index__") and key.__index__() in self._lexicon.spellings else None
+        )
 
     def __getitem__(self, key: int | bytes | str) -> Entry:
         if (id := self._find(key)) is None:

@@ -55,7 +55,10 @@ def trained(rng, normalizer, pre_tokenizer):
     kind = rng.choice(["bpe", "bpe", "marked", "wordpiece", "unigram"])
     marks = {"continuing_subword_prefix": "##", "end_of_word_suffix": "</w>"} if kind == "marked" else {}
     if kind == "wordpiece":
-        model, trainer = models.WordPiece(unk_token="<unk>", max_input_chars_per_word=9), trainers.WordPieceTrainer(**common)
+        model, trainer = (
+            models.WordPiece(unk_token="<unk>", max_input_chars_per_word=9),
+            trainers.WordPieceTrainer(**common),
+        )
     elif kind == "unigram":
         model, trainer = models.Unigram(), trainers.UnigramTrainer(unk_token="<unk>", **common)
     else:

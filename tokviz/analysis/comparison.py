@@ -89,7 +89,7 @@ class Comparison(Result):
         return table(rows, ["start", "end", "text", *names, "explanation"])
 
     def __repr__(self) -> str:
-        return f"<Comparison of {plural(len(self.tokenizations), 'tokenizer')}: {plural(len(self.differences), 'difference')}>"
+        return f"<Comparison of {len(self.tokenizations)} tokenizers: {plural(len(self.differences), 'difference')}>"
 
 
 def distinct(names: Sequence[str]) -> list[str]:

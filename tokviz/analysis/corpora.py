@@ -41,7 +41,11 @@ def corpus_stats(
         for tally, document in zip(tallies(texts, tok._encoder, executor, name), texts):
             tokens, unknown = tally.ids.total(), 0 if lexicon.unknown is None else tally.ids[lexicon.unknown]
             counts = name, document.name, tokens, unknown, unknown / (tokens or nan), tally.bytes, tally.words
-            ratios = tally.bytes / (tokens or nan), tokens / (tally.words or nan), renyi_efficiency(tally.ids.values())
+            ratios = (
+                tally.bytes / (tokens or nan),
+                tokens / (tally.words or nan),
+                renyi_efficiency(tally.ids.values()),
+            )
             rows.append((*counts, *ratios, (len(tally.ids) or nan) / len(lexicon.spellings)))
     return table(rows, [*_COUNTS, "bytes", "words", "bytes_per_token", "fertility", "renyi", "vocabulary_used"])
 
@@ -52,7 +56,10 @@ def token_frequencies(
     """A row per tokenizer and token that the corpus uses, commonest first."""
     texts, rows = documents(corpus, encoding), []
     for name, tok in named(tokenizers).items():
-        counts, (lexicon, shift) = overall(texts, tok._encoder, executor, name), (tok._encoder.lexicon, tok._encoder.shift)
+        counts, (lexicon, shift) = (
+            overall(texts, tok._encoder, executor, name),
+            (tok._encoder.lexicon, tok._encoder.shift),
+        )
         total = counts.total()
         for rank, (id, count) in enumerate(sorted(counts.items(), key=lambda item: (-item[1], item[0])), 1):
             rows.append((name, rank, id + shift, lexicon.label_of[id], count, count / total, id == lexicon.unknown))

@@ -38,7 +38,10 @@ def _unpickled(data: bytes) -> Encoder:
 
 def _count(encoder: Encoder | bytes, batch: Batch) -> list[tuple[int, Tally]]:
     ids = (_unpickled(encoder) if isinstance(encoder, bytes) else encoder).ids
-    return [(at, Tally(Counter(ids(text)), len(text.encode(errors="surrogatepass")), len(text.split()))) for at, text in batch]
+    return [
+        (at, Tally(Counter(ids(text)), len(text.encode(errors="surrogatepass")), len(text.split())))
+        for at, text in batch
+    ]
 
 
 def _batches(texts: Sequence[Document], cut: bool) -> Iterator[Batch]:

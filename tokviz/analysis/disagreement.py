@@ -10,7 +10,7 @@ from ..errors import whole_number
 from ..formats.loading import Source, load
 from ..labels import label, plural, shorten
 from ..lexicon import GAP
-from ..pipeline.stage import Span, run
+from ..pipeline.stage import Span
 from ..progress import progress
 from ..result import Shown, table
 from ..tokenizer import Tokenizer
@@ -33,7 +33,15 @@ class Disagreement(Shown):
 def _alone(tok: Tokenizer, piece: str) -> Tokenization:
     """A piece under a scheme. It has been through the earlier stages already."""
     encoder = tok._encoder
-    pieces = [Piece(encoder, Span.of(piece), encoder.matches[piece], encoder.scheme, lambda key: key[1].trace(encoder.spell(piece)))]
+    pieces = [
+        Piece(
+            encoder,
+            Span.of(piece),
+            encoder.matches[piece],
+            encoder.scheme,
+            lambda key: key[1].trace(encoder.spell(piece)),
+        )
+    ]
     return Tokenization(piece, tok.scheme, encoder, pieces, [])
 
 
@@ -42,7 +50,7 @@ def scheme_disagreement(corpus: Corpus, tokenizer: Source, *, cases: int = 10, e
     own, texts, cases = load(tokenizer), documents(corpus, encoding), whole_number(cases, "cases")
     encoder, lexicon = own._encoder, own._encoder.lexicon
     pieces, added, _, _ = count_pieces(texts, encoder)
-    totals, rows, expected = [], [], {}
+    totals, rows, expected = [], [], dict[str, list[int]]()
     for name in dict.fromkeys([own.scheme, "greedy-trie", "fewest-tokens"]):
         tok = own if name == own.scheme else own.using(name)
         tokens, unknown, differing = added, 0, Counter[str]()

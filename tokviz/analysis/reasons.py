@@ -89,9 +89,10 @@ class Reasons:
             if record.steps and isinstance(record.steps[0], Lookup):
                 return f"{takes} Rank-merge finds the whole piece, {own.first}, in the vocabulary."
             if step := self.merge_across[record].get(start + other.reach):
+                outcome = f"{other.first} can never form" if other.reach > 1 else "the cut is gone for good"
                 return (
                     f"{takes} Rank-merge first joins {step._pair(step._left, step._right)} "
-                    f"({worth(record.lexicon, step.rank)}) across that cut, so {other.first} can never form."
+                    f"({worth(record.lexicon, step.rank)}) across that cut, so {outcome}."
                 )
             return f"{takes} Rank-merge never builds that longer token: it gets to {own.cut}, and no merge joins those."
         if own.scheme == "unigram":
@@ -105,7 +106,9 @@ class Reasons:
 
 def _takes(side: Side) -> str:
     if side.scheme in ("greedy-trie", "wordpiece"):
-        return f"{'Greedy' if side.scheme == 'greedy-trie' else 'WordPiece'} takes {side.first}, the longest token here."
+        return (
+            f"{'Greedy' if side.scheme == 'greedy-trie' else 'WordPiece'} takes {side.first}, the longest token here."
+        )
     return f"{side.scheme.capitalize()} starts with {side.first}."
 
 
@@ -121,6 +124,8 @@ def _missing(own: Side, other: Side) -> list[str]:
     """The first of `own`'s tokens that the other vocabulary lacks, however it marks a word's start."""
     vocabulary = other.tokens._encoder.lexicon.by_bytes
     for token in (item.token for item in own.items):
-        if token.bytes.strip() and not any(form in vocabulary for form in (token.bytes, token.bytes.lstrip(b" "), b" " + token.bytes)):
+        if token.bytes.strip() and not any(
+            form in vocabulary for form in (token.bytes, token.bytes.lstrip(b" "), b" " + token.bytes)
+        ):
             return [f"The vocabulary of {other.name} has no {quote(token.label)}."]
     return []

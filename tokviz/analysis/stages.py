@@ -44,7 +44,9 @@ class Stages(Shown):
         count = sum(id is not None for _, id in normalized)
         return [
             Row("special tokens", f"{count or 'none'} found", shown(found)),
-            Row("normalize", ", ".join(dict.fromkeys(s.name for s in encoder.normalizers)) or "none", shown(normalized)),
+            Row(
+                "normalize", ", ".join(dict.fromkeys(s.name for s in encoder.normalizers)) or "none", shown(normalized)
+            ),
             Row("split", ", ".join(stage.name for stage in encoder.splitters) or "none", shown(pieces)),
             Row("scheme", encoder.scheme.name + " over bytes" * lexicon.byte_level, cut),
             Row("framing", f"adds {' '.join(added) or 'nothing'}", [(t.label, tokens._role(t)) for t in tokens]),

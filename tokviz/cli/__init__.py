@@ -1,4 +1,41 @@
+"""The `tokviz` command."""
+
+import io
+import os
 import sys
-def main():
-    from . import lab
-    return lab.run(sys.argv[2:])
+import warnings
+from collections.abc import Sequence
+
+from ..errors import TokvizError
+from ..views.terminal import harmless
+from . import lab
+from .arguments import parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 for success or equal ids, 1 for different ids, 2 if it could not run."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        if arguments[:1] == ["lab"] and arguments[1:] not in (["-h"], ["--help"]):
+            return lab.run(arguments[1:])
+        options = parser().parse_args(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(message)
+            status = options.run(options) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (TokvizError, OSError) as error:
+        _say(error)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _say(message: object) -> None:
+    print(f"tokviz: {harmless(str(message))}", file=sys.stderr)

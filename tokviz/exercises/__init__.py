@@ -1,1 +1,6 @@
+"""Exercises that check themselves."""
 
+from .own_bpe import check_step
+from .questions import next_merge, where_are_the_cuts
+
+__all__ = ["check_step", "next_merge", "where_are_the_cuts"]

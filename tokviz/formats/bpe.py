@@ -41,7 +41,9 @@ def pair_ranks(
             left, right = merge.split(" ") if isinstance(merge, str) else merge
             ranks[ids[left], ids[right]] = rank, ids[left + right[len(prefix) :]]
         except KeyError as missing:
-            raise error(f"the merge {merge!r:.80} needs {missing!s:.80}, which is not in the vocabulary", rank) from None
+            raise error(
+                f"the merge {merge!r:.80} needs {missing!s:.80}, which is not in the vocabulary", rank
+            ) from None
         except (TypeError, ValueError):
             raise error(f"a merge is two tokens, not {merge!r:.80}", rank) from None
     return ranks

@@ -43,7 +43,11 @@ def build(component: Json | None, kind: str, builders: Builders[T]) -> tuple[T, 
 
 
 def _pattern(c: Json) -> Pattern:
-    return literal(c["pattern"]["String"]) if "String" in c["pattern"] else Pattern.given(c["pattern"]["Regex"], "tokenizers")
+    return (
+        literal(c["pattern"]["String"])
+        if "String" in c["pattern"]
+        else Pattern.given(c["pattern"]["Regex"], "tokenizers")
+    )
 
 
 def _replace(c: Json) -> Replace:

@@ -15,7 +15,9 @@ def _read(file: File, pattern: str | None) -> Encoder:
     while at < len(file.data):
         end = at + 1 + file.data[at]
         if end == at + 1 or end > len(file.data):
-            raise file.error(f"it is cut off or is not length-prefixed: token {len(spellings)} at byte {at} is not whole")
+            raise file.error(
+                f"it is cut off or is not length-prefixed: token {len(spellings)} at byte {at} is not whole"
+            )
         spellings[len(spellings)] = spell_bytes(file.data[at + 1 : end])
         at = end
     encoder = ranked(spellings, {}, pattern)

@@ -53,7 +53,11 @@ def load(source: Source, *, format: str | None = None, pattern: str | None = Non
             raise TokvizError("format= and pattern= are for files, not for a tokenizer that is already loaded.")
         return source if isinstance(source, Tokenizer) else _from_object(source)
     if source in BUNDLED:
-        return Tokenizer(read_path(data_folder() / str(source), format, pattern), str(source)) if format or pattern else _bundled(source)
+        return (
+            Tokenizer(read_path(data_folder() / str(source), format, pattern), str(source))
+            if format or pattern
+            else _bundled(source)
+        )
     path = Path(os.path.expanduser(source))
     if source != "" and os.path.exists(path):
         return Tokenizer(read_path(path, format, pattern), _name_of(path))

@@ -54,7 +54,10 @@ def _split(encoder: Encoder) -> list[object]:
 def _losses(ours: Encoder, read: Encoder) -> Iterator[str]:
     """What bears on the ids and did not survive the round trip."""
     a, b = ours.lexicon, read.lexicon
-    if (ours.scheme.name, getattr(ours.scheme, "longest_word", 0)) != (read.scheme.name, getattr(read.scheme, "longest_word", 0)):
+    if (ours.scheme.name, getattr(ours.scheme, "longest_word", 0)) != (
+        read.scheme.name,
+        getattr(read.scheme, "longest_word", 0),
+    ):
         yield "scheme"
     if sorted(t[:3] + t[4:] + (t.normalized and bool(ours.normalizers),) for t in ours.added) != sorted(
         t[:3] + t[4:] + (t.normalized and bool(read.normalizers),) for t in read.added
@@ -97,7 +100,9 @@ def save(tok: Tokenizer, path: str | os.PathLike[str], format: str | None) -> No
     try:
         if type(encoder.scheme) not in (RankMerge, WordPiece, Unigram):
             own = encoder.scheme.name == "unigram" and not encoder.scheme.independent
-            raise TokvizError("no format here has " + ("SentencePiece's arithmetic" if own else f"its {tok.scheme} scheme"))
+            raise TokvizError(
+                "no format here has " + ("SentencePiece's arithmetic" if own else f"its {tok.scheme} scheme")
+            )
         files = WRITABLE[format](encoder, target)
         pattern = next((s.pattern.source for s in encoder.splitters if isinstance(s, Matches)), "none")
         with TemporaryDirectory() as folder:

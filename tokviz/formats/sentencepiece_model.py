@@ -98,7 +98,7 @@ def _read_listing(file: File, pattern: str | None) -> Encoder:
     ids = {row[0]: id for id, row in enumerate(rows)}
     encoder = _assemble(rows, merging, file.config, ids.get("<s>", -1), ids.get("</s>", -1))
     collapse = Replace("collapse spaces", own(r"\s+"), " ")
-    normalizers = UnicodeForm("NFKC"), STRIP_LEFT, STRIP_RIGHT, collapse, mark_spaces("▁"), Prefix("▁", again=True)
+    normalizers = (UnicodeForm("NFKC"), STRIP_LEFT, STRIP_RIGHT, collapse, mark_spaces("▁"), Prefix("▁", again=True))
     return replace(encoder, normalizers=normalizers, decoder=Chain((metaspace, byte_fallback)))
 
 

@@ -62,7 +62,7 @@ def _model(model: Json) -> tuple[str, Lexicon]:
         ids = {spelling: id for id, spelling in spellings.items()}
         lexicon = Lexicon(spellings, ids, unknown=model.get("unk_id"), fuse_unknown=True, scores=scores)
     else:
-        ids, prefix, unknown = model["vocab"], model.get("continuing_subword_prefix") or "", model.get("unk_token")
+        ids, prefix, unknown = (model["vocab"], model.get("continuing_subword_prefix") or "", model.get("unk_token"))
         lexicon = Lexicon(
             spellings_of(ids),
             ids,
@@ -147,7 +147,7 @@ def from_json(spec: Json) -> Encoder:
 def _plain_components(encoder: Encoder) -> dict[str, Any]:
     """For a tokenizer that came from elsewhere: at most a split pattern, the byte table and a frame."""
     byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
-    parts = []
+    parts: list[Json] = []
     for pattern in (stage.pattern for stage in encoder.splitters if isinstance(stage, Matches)):
         if pattern.source == PATTERNS["gpt2"] and encoder.spelling:
             byte_level["use_regex"] = True
@@ -204,9 +204,4 @@ def _write(encoder: Encoder, path: Path) -> dict[Path, bytes]:
     return {path: json.dumps(spec, ensure_ascii=False, indent=1).encode()}
 
 
-FORMAT = Format(
-    "tokenizer.json",
-    lambda file: isinstance(file.keys.get("model"), dict),
-    _read,
-    _write,
-)
+FORMAT = Format("tokenizer.json", lambda file: isinstance(file.keys.get("model"), dict), _read, _write)

@@ -40,7 +40,10 @@ def _assemble(
         raise TokvizError("its tokens mark word ends with </w>, by rules that only its tokenizer.json holds")
     built = {id for _, id in merges.values()}
     # These formats do not mark special tokens. They are the bracketed ones that no merge builds.
-    specials = {**{token: id for token, id in ids.items() if id not in built and BRACKETED.fullmatch(token)}, **specials}
+    specials = {
+        **{token: id for token, id in ids.items() if id not in built and BRACKETED.fullmatch(token)},
+        **specials,
+    }
     byte_level = _is_byte_level(ids)
     splitters = named_splitters(pattern or ("gpt2" if byte_level else None))
     unknown = None if byte_level else specials.get("<unk>", specials.get("[UNK]"))
@@ -58,8 +61,8 @@ def _read_pair(file: File, pattern: str | None) -> Encoder:
     ids = vocab.json
     try:
         spellings_of(ids)
-    except TokvizError as error:
-        raise vocab.error(error) from None
+    except TokvizError as cause:
+        raise vocab.error(cause) from None
     lines = [(at, line.strip(" \t")) for at, line in enumerate(listing.lines, 1) if not line.startswith("#version")]
     lines = [(at, line) for at, line in lines if line]
 
@@ -75,7 +78,9 @@ def _read_pair(file: File, pattern: str | None) -> Encoder:
     built = {id for _, id in merges.values()}
     for token, id in encoder.lexicon.ordinary.items() if encoder.lexicon.byte_level else ():
         if id not in built and any(token[:at] in ids and token[at:] in ids for at in range(1, len(token))):
-            raise listing.error(f"it is cut off, or is not {vocab.path.name}'s: no merge builds {token!r:.60} (id {id})")
+            raise listing.error(
+                f"it is cut off, or is not {vocab.path.name}'s: no merge builds {token!r:.60} (id {id})"
+            )
     return encoder
 
 

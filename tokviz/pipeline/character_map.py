@@ -89,7 +89,7 @@ class Precompiled(Rebuilt, Rewriter):
                     start += len(part)
 
     def rewrite(self, text: str) -> str:
-        parts, done = [], 0
+        parts, done = list[str](), 0
         for start, end, new in self.edits(text):
             parts += text[done:start], new
             done = end

@@ -57,7 +57,7 @@ def byte_level(tokens: list[str]) -> list[str]:
 def byte_fallback(tokens: list[str]) -> list[str]:
     decoded: list[str] = []
     for are_bytes, run in groupby(tokens, key=lambda token: bool(_BYTE_TOKEN.fullmatch(token))):
-        decoded += _decode_run(run) if are_bytes else run
+        decoded += (_decode_run if are_bytes else list)(run)
     return decoded
 
 

@@ -10,6 +10,7 @@ from ..errors import unknown_name
 from .patterns import PATTERNS, Pattern, own
 from .stage import Range, Span, Stage
 
+SHORTCUT = "before each word (no token spans two)"  # a split that changes no id
 BEHAVIOURS = ("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous")
 
 
@@ -128,4 +129,4 @@ def between_words(spellings: Iterable[str], marker: str) -> tuple[Stage, ...]:
     """SentencePiece has no split. But if no token spans two words, cutting between them changes nothing."""
     if any(marker in spelling.lstrip(marker) for spelling in spellings):
         return ()
-    return (Matches("before each word (no token spans two)", own(f"{marker}+[^{marker}]*|[^{marker}]+")),)
+    return (Matches(SHORTCUT, own(f"{marker}+[^{marker}]*|[^{marker}]+")),)

@@ -78,14 +78,21 @@ class Diagnosis(Result):
         if outside := [id for id in own if id not in lexicon.spellings]:
             return f"the vocabulary, which has no id {outside[0] + encoder.shift}"
         tokens = tok.tokenize(self.text)
-        here = [*own[self._first : self._first + 1], *(id - encoder.shift for id in self.expected[self._first : self._first + 1])]
+        here = [
+            *own[self._first : self._first + 1],
+            *(id - encoder.shift for id in self.expected[self._first : self._first + 1]),
+        ]
         if any(lexicon.role(id) == "special" for id in here):
             return "special tokens or framing"
         if b"".join(lexicon.bytes_of[id] for id in own) != b"".join(token.bytes for token in tokens):
             return "the normalizer or the vocabulary, as the ids stand for other text"
         theirs = set(accumulate(len(lexicon.bytes_of[id]) for id in own))
         ends = {piece: end for (_, piece, _), end in zip(tokens._placed, accumulate(len(t.bytes) for t in tokens))}
-        return "the scheme, as the text and its pieces agree" if theirs >= set(ends.values()) else "the split, as a token spans two pieces"
+        return (
+            "the scheme, as the text and its pieces agree"
+            if theirs >= set(ends.values())
+            else "the split, as a token spans two pieces"
+        )
 
     def _sentences(self) -> list[str]:
         if self.error:
@@ -108,7 +115,9 @@ class Diagnosis(Result):
             advice = "No text was found on which they differ."
             if (text := self.separating_text) is not None:
                 advice = f"To tell them apart, try the text {text!a}."
-            sentences = [f"{len(sets)} explanations reproduce {self._scope} equally well: {listed}. {advice} Taking the first:"]
+            sentences = [
+                f"{len(sets)} explanations reproduce {self._scope} equally well: {listed}. {advice} Taking the first:"
+            ]
         else:
             sentences = [f"{' + '.join(self.causes)} reproduces {self._scope} exactly."]
         return sentences + [f"{name}: {find(name).symptom} Fix: {find(name).fix}" for name in self.causes]
@@ -131,7 +140,9 @@ class Diagnosis(Result):
         if self.error or self.correct:
             return f"<Diagnosis: {f'could not run: {self.error}' if self.error else 'correct'}>"
         others = f", or {plural(len(self.alternatives), 'other')}" * bool(self.alternatives)
-        return f"<Diagnosis: {' + '.join(self.causes) or 'no known cause'}{others}, on {quote(visible(self.text[:50]))}>"
+        return (
+            f"<Diagnosis: {' + '.join(self.causes) or 'no known cause'}{others}, on {quote(visible(self.text[:50]))}>"
+        )
 
 
 def diagnose(tok: Source, text: str, ids: Iterable[int] | str) -> Diagnosis:
@@ -142,7 +153,9 @@ def diagnose(tok: Source, text: str, ids: Iterable[int] | str) -> Diagnosis:
     """
     tokenizer, given = load(tok), parse_ids(ids) if isinstance(ids, str) else checked_ids(ids)
     if len(checked_text(text)) > MAX_TEXT:
-        raise TokvizError(f"diagnose takes up to {MAX_TEXT:,} characters. Give it the part around the first difference.")
+        raise TokvizError(
+            f"diagnose takes up to {MAX_TEXT:,} characters. Give it the part around the first difference."
+        )
     if tokenizer.encode(text) == given:
         return Diagnosis(tokenizer, text, given, correct=True)
     causes, *alternatives = Search(tokenizer).fits({text: given}) or [()]

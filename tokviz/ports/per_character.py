@@ -28,8 +28,14 @@ class PerCharacter(Scheme):
             made = lexicon.cover(piece, 0, 1)
             made *= len(piece.encode()) if made[0][0] == lexicon.unknown else 1
         if record:
-            found = "a token." if piece in ids else f"no token, so each byte is looked up: {quote('|'.join(map(record.name, made)))}."
-            sentence = f"{record.quoted(0, len(piece))} is handled alone, with no neighbour to merge with. It is {found}"
+            found = (
+                "a token."
+                if piece in ids
+                else f"no token, so each byte is looked up: {quote('|'.join(map(record.name, made)))}."
+            )
+            sentence = (
+                f"{record.quoted(0, len(piece))} is handled alone, with no neighbour to merge with. It is {found}"
+            )
             record.steps.append(Told(record, made, 0, len(piece), sentence))
         return made
 

@@ -31,7 +31,9 @@ def _without(stage: SentencePieceNormalizer, option: str) -> SentencePieceNormal
 
 
 def _normalizers(encoder: Encoder, option: str) -> list[Rewriter]:
-    return [_without(each, option) if isinstance(each, SentencePieceNormalizer) else each for each in encoder.normalizers]
+    return [
+        _without(each, option) if isinstance(each, SentencePieceNormalizer) else each for each in encoder.normalizers
+    ]
 
 
 def _specials_as_text(encoder: Encoder) -> Encoder:

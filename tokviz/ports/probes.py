@@ -22,7 +22,7 @@ PROBES = (
     "привет, мир. Ελλάδα مرحبا שלום",
     "hello 世界 こんにちは 한국어 नमस्ते สวัสดี",
     "a 🙂 b, snow☃man 👨‍👩‍👧",
-    "aaaaaaa ------- ..... !!?? (brackets) \"quotes\" a-b",
+    'aaaaaaa ------- ..... !!?? (brackets) "quotes" a-b',
 )
 _SCHEMES = ("rank-merge", "greedy-trie", "fewest-tokens", "left-to-right", "no-whole-piece")
 
@@ -36,7 +36,7 @@ def vocabulary_probes(tok: Tokenizer) -> list[str]:
     lexicon, rng = tok._encoder.lexicon, random.Random(0)
     schemes = [tok, *(tok.using(name) for name in offered(tok._base, tok._switches) if name in _SCHEMES)]
     ids = list(lexicon.ordinary.values())
-    words, parted = [], set()
+    words, parted = list[str](), set[tuple[int, int]]()
     for _ in range(400 if ids else 0):
         parts = [lexicon.bytes_of[rng.choice(ids)].decode(errors="ignore") for _ in range(rng.randint(1, 3))]
         word = (parts[0] + "".join(part.strip() for part in parts[1:]))[:60]

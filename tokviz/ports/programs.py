@@ -29,6 +29,18 @@ class Raised(ProgramError):
     pass
 
 
+def finishes(work: Callable[[], None], timeout: float) -> bool:
+    """Run `work` for at most `timeout` seconds."""
+    thread = Thread(target=work, daemon=True)
+    thread.start()
+    try:
+        thread.join(timeout)
+        return not thread.is_alive()
+    finally:
+        if thread.is_alive():  # left alone, a loop in Python would slow the kernel for good
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
+
+
 def from_callable(encode: Callable[[str], Any], timeout: float) -> Program:
     def one(text: str) -> list[int]:
         outcome: list[list[int] | ProgramError] = []
@@ -44,12 +56,8 @@ def from_callable(encode: Callable[[str], Any], timeout: float) -> Program:
             except Exception:
                 outcome.append(ProgramError(f"on {text!a} it returned {result!r:.80}, which is not a list of ids."))
 
-        thread = Thread(target=call, daemon=True)
-        thread.start()
-        thread.join(timeout)
-        result = outcome[0] if outcome else ProgramError(f"on {text!a} it gave no answer within {timeout:g} seconds.")
-        if thread.is_alive():  # left alone, a loop in Python would slow the kernel for good
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
+        late = ProgramError(f"on {text!a} it gave no answer within {timeout:g} seconds.")
+        result = outcome[0] if finishes(call, timeout) else late
         if isinstance(result, ProgramError):
             result.text = text
             raise result
@@ -98,7 +106,9 @@ def from_command(command: str, timeout: float) -> Program:
         except TokvizError as error:
             raise ProgramError(f"it printed something other than ids. {error}") from None
         if len(answers) != len(texts):
-            raise ProgramError(f"it must print a line of ids for each line it reads, but gave {len(lines)} for {len(texts)}.")
+            raise ProgramError(
+                f"it must print a line of ids for each line it reads, but gave {len(lines)} for {len(texts)}."
+            )
         return answers
 
     return run

@@ -27,7 +27,11 @@ class Renumbered(Wrapper):
             for old, new in zip(full, matches):
                 fate = "The compact one lacks it, so it is lost." if new[0] == GAP else f"Here its id is {new[0]}."
                 sentence = f"The full vocabulary cuts {quote(record.name(new))} next. {fate}"
-                made = [each for each in matches if each[1] == new[1]] if old[0] in self.inner.lexicon.fallback_bytes else [new]
+                made = (
+                    [each for each in matches if each[1] == new[1]]
+                    if old[0] in self.inner.lexicon.fallback_bytes
+                    else [new]
+                )
                 record.steps.append(Told(record, made, *new[1:], sentence))
         return matches
 
@@ -51,5 +55,7 @@ def restrict(tok: Tokenizer, corpus: Corpus, encoding: str) -> Tokenizer:
     )
     added = tuple(token._replace(id=numbers[token.id]) for token in encoder.added if token.id in numbers)
     scheme = Renumbered(lexicon, encoder.scheme, numbers)
-    compact = replace(encoder, lexicon=lexicon, scheme=scheme, added=added, frame=((1,), (2,)), forced=((), ()), shift=0)
+    compact = replace(
+        encoder, lexicon=lexicon, scheme=scheme, added=added, frame=((1,), (2,)), forced=((), ()), shift=0
+    )
     return Tokenizer(compact, f"{tok.name}, restricted")

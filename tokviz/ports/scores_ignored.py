@@ -31,7 +31,11 @@ class LongestUntilMiss(Scheme):
 
 @lru_cache(maxsize=4)
 def _trimmed(lexicon: Lexicon) -> Lexicon:
-    kept = {id: token for id, score in sorted(lexicon.scores.items()) if score and (token := lexicon.spellings[id].strip("▁_"))}
+    kept = {
+        id: token
+        for id, score in sorted(lexicon.scores.items())
+        if score and (token := lexicon.spellings[id].strip("▁_"))
+    }
     ids = {token: id for id, token in reversed(kept.items())}  # of two that trim alike, the first wins
     return replace(lexicon, spellings=lexicon.spellings | kept, ids=ids, unknown=None, byte_tokens={})
 

@@ -69,7 +69,9 @@ class Search:
         for count in range(size + 1):
             for inner in combinations(self.inner, count):
                 if encoder := self.encoders[inner]:
-                    for outer in (each for n in (size - count, size - count - 1) if n >= 0 for each in combinations(self.outer, n)):
+                    for outer in (
+                        each for n in (size - count, size - count - 1) if n >= 0 for each in combinations(self.outer, n)
+                    ):
                         if (shift := self._shift(encoder, outer, cases)) is not None:
                             causes = (*inner, *outer, *[f"shift={shift}"] * (shift != encoder.shift))
                             if len(causes) == size:

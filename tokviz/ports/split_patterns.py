@@ -60,7 +60,7 @@ SWITCHES = (
         "slashed-pattern",
         ("split",),
         partial(_respell, "pattern between slashes", "/{}/".format),
-        "’s is cut in two, and a lone newline or tab before a word is lost.",
+        "The 's of a contraction is cut in two, and a lone newline or tab before a word is lost.",
         "Remove the slashes that were copied with the JavaScript regex literal.",
         ("gpt2", "'s"),
     ),

@@ -7,6 +7,8 @@ from .scheme import Scheme
 from .unigram import Unigram
 from .wordpiece import WordPiece
 
+__all__ = ["SCHEMES", "FewestTokens", "GreedyTrie", "RankMerge", "Scheme", "Unigram", "WordPiece"]
+
 SCHEMES: dict[str, type[Scheme]] = {
     scheme.name: scheme for scheme in (RankMerge, GreedyTrie, FewestTokens, WordPiece, Unigram)
 }

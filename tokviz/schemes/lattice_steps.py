@@ -64,9 +64,7 @@ class ReadBack(Step):
         for at in range(start + 1, end + 1):
             edges = sorted(self._arrivals[at], key=lambda edge: -edge[2])
             ways = [
-                (total + score, (token, trail))
-                for token, score, _ in edges
-                for total, trail in best.get(token[1], ())
+                (total + score, (token, trail)) for token, score, _ in edges for total, trail in best.get(token[1], ())
             ]
             # The way that Viterbi chose stays first, even where rounding decided for it.
             best[at] = ways[:1] + nlargest(2, ways[1:], key=lambda way: way[0])

@@ -29,7 +29,7 @@ class Trie:
     def walk(self, piece: str, start: int) -> tuple[list[Match], int]:
         """The tokens passed going down from `start`, shortest first, and the position where the path ended."""
         node = self.inner_root if start else self.root
-        passed = []
+        passed: list[Match] = []
         for at in range(start, len(piece)):
             if piece[at] not in node:
                 return passed, at

@@ -6,7 +6,7 @@ best way to get there, since whatever follows cannot change which that is.
 
 >>> import tokviz
 >>> tokviz.load("t5").tokenize("gracefully")
-<Tokenization: ·grace|fully>
+<Tokenization: ·graceful|ly>
 """
 
 from collections.abc import Mapping

@@ -72,7 +72,9 @@ class Shortening(Step):
     def explanation(self) -> str:
         if self.end == self.start:
             shortest = quote(self.candidates[-1].label)
-            return f"Nothing fits here, not even {shortest}. The whole word is given up: {self._record.fate(self._made)}."
+            return (
+                f"Nothing fits here, not even {shortest}. The whole word is given up: {self._record.fate(self._made)}."
+            )
         if self.end == self._furthest:
             return f"Take {quote(self.label)}: the first and longest try is a token."
         misses = plural(self._furthest - self.end, "longer candidate")
@@ -85,4 +87,4 @@ class TooLong(Step):
 
     @property
     def explanation(self) -> str:
-        return f"The word has {self.end:,} characters, over the limit of {self._limit}, so {self._record.fate(self._made)}."
+        return f"The word has over {self._limit} characters, which is the limit, so {self._record.fate(self._made)}."

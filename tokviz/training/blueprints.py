@@ -22,7 +22,9 @@ def _own_split(pattern: str) -> list[Json]:
     return [{"type": "Split", "pattern": {"Regex": source}, "behavior": "Removed", "invert": True}]
 
 
-def merged(settings: Settings, tokens: Sequence[str], merges: Sequence[tuple[Pair, int]], specials_from: int, n: int) -> Encoder:
+def merged(
+    settings: Settings, tokens: Sequence[str], merges: Sequence[tuple[Pair, int]], specials_from: int, n: int
+) -> Encoder:
     """BPE or WordPiece after `n` merges. `tokens` are the alphabet's, then the merges'."""
     later = {made for _, made in merges[n:]} - {made for _, made in merges[:n]}
     kept = tokens[: min(later, default=len(tokens))]
@@ -41,7 +43,10 @@ def merged(settings: Settings, tokens: Sequence[str], merges: Sequence[tuple[Pai
 def scored(settings: Settings, history: Sequence[Mapping[str, float]], n: int) -> Encoder:
     """Unigram after `n` rounds. Scores are rounded so that every JSON reader takes them to the same float."""
     ranked = sorted(history[n].items(), key=lambda item: (-item[1], item[0]))
-    vocab = [*([token, 0.0] for token in settings.special_tokens), *([token, round(score, 8)] for token, score in ranked)]
+    vocab = [
+        *([token, 0.0] for token in settings.special_tokens),
+        *([token, round(score, 8)] for token, score in ranked),
+    ]
     marker = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": settings.pattern != "none"}
     split = [] if settings.pattern == "gpt2" else _own_split(settings.pattern)
     if settings.pattern not in ("gpt2", "none", "whitespace"):

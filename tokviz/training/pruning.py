@@ -58,7 +58,9 @@ def lattice(piece: str, vocabulary: Mapping[str, float]) -> Lattice:
 def probabilities(counts: Mapping[str, float]) -> dict[str, float]:
     """The M step. Taking half a count off each token (nearly the digamma function) starves the rarely used."""
     total = sum(counts.values())
-    return {token: max(count - 0.5, 0.5 if len(token) == 1 else count / 10, 1e-9) / total for token, count in counts.items()}
+    return {
+        token: max(count - 0.5, 0.5 if len(token) == 1 else count / 10, 1e-9) / total for token, count in counts.items()
+    }
 
 
 def expected_counts(lattices: list[tuple[Lattice, int]], chance: Mapping[str, float]) -> tuple[dict[str, float], float]:

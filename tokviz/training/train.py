@@ -1,20 +1,17 @@
 """`train`: from a corpus to a tokenizer and its history."""
 
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
 from ..byte_table import CHARACTERS
 from ..corpus import Corpus, Document, count_pieces, documents
-from ..encoder import Encoder
 from ..errors import TokvizError, unknown_name, whole_number
 from ..formats.file import MAX_TOKEN, MAX_TOTAL
 from ..labels import label, plural
 from ..lexicon import Lexicon
 from ..pipeline.splitters import named_splitters
-from ..pipeline.stage import run
 from ..progress import progress
 from . import blueprints, merging, pruning
 from .history import Merge, Rival, Round, Settings, Training
@@ -42,20 +39,34 @@ def train(
     >>> [(merge.left, merge.right, merge.count) for merge in train("aaabdaaabac", 258).merges]
     [(b'a', b'a', 4), (b'aa', b'a', 2)]
     """
-    for kind, value, known in (("scheme to train", scheme, SCHEMES), ("alphabet", alphabet, ALPHABETS), ("tie rule", ties, merging.TIES)):
-        if value not in list(known):
-            raise unknown_name(kind, value, known)
-    named_splitters(pattern)
-    specials = [] if isinstance(special_tokens, str) else list(special_tokens)
-    if isinstance(special_tokens, str) or not all(isinstance(each, str) and each[1:] and each.isprintable() for each in specials):
-        raise TokvizError('special_tokens is a list of printable strings of two or more characters, such as ["<|end|>"].')
-    unknown = [blueprints.UNKNOWN[scheme]] if scheme in blueprints.UNKNOWN else []
-    size = whole_number(vocab_size, "vocab_size", 1)
-    settings = Settings(size, scheme, alphabet, pattern or "none", ties, tuple(dict.fromkeys(unknown + specials)))
+    settings = settings_for(vocab_size, scheme, alphabet, pattern, ties, special_tokens)
     training = learn(documents(corpus, encoding), settings)
     if training.stopped_early:
         warnings.warn(training.stopped_early, stacklevel=2)
     return training
+
+
+def settings_for(
+    vocab_size: int, scheme: str, alphabet: str, pattern: str | None, ties: str, special_tokens: Iterable[str]
+) -> Settings:
+    for kind, value, known in (
+        ("scheme to train", scheme, SCHEMES),
+        ("alphabet", alphabet, ALPHABETS),
+        ("tie rule", ties, merging.TIES),
+    ):
+        if value not in list(known):
+            raise unknown_name(kind, value, known)
+    named_splitters(pattern)
+    specials = [] if isinstance(special_tokens, str) else list(special_tokens)
+    if isinstance(special_tokens, str) or not all(
+        isinstance(each, str) and each[1:] and each.isprintable() for each in specials
+    ):
+        raise TokvizError(
+            'special_tokens is a list of printable strings of two or more characters, such as ["<|end|>"].'
+        )
+    unknown = [blueprints.UNKNOWN[scheme]] if scheme in blueprints.UNKNOWN else []
+    size = whole_number(vocab_size, "vocab_size", 1)
+    return Settings(size, scheme, alphabet, pattern or "none", ties, tuple(dict.fromkeys(unknown + specials)))
 
 
 def learn(texts: list[Document], settings: Settings) -> Training:
@@ -67,13 +78,15 @@ def learn(texts: list[Document], settings: Settings) -> Training:
         raise TokvizError("The corpus is empty, or the split leaves nothing of it to learn from.")
     alphabet = _alphabet(pieces, blank.lexicon, settings)
     room = settings.vocab_size - len(settings.special_tokens)
-    if room < len(alphabet):
+    if (least := len(alphabet) + len(settings.special_tokens)) > settings.vocab_size:
         raise TokvizError(
-            f"vocab_size is {settings.vocab_size:,}, but it must be at least {len(alphabet) + len(settings.special_tokens):,}: "
+            f"vocab_size is {settings.vocab_size:,}, but it must be at least {least:,}: "
             f"it counts an alphabet of {len(alphabet):,} and {plural(len(settings.special_tokens), 'special token')}."
         )
     training = _prune(pieces, room, settings) if unigram else _merge(pieces, alphabet, room, blank.lexicon, settings)
-    stopped = training.stopped_early and f"Training stopped early, at {len(training.tokenizer.vocabulary):,} of {settings.vocab_size:,} tokens: {training.stopped_early}."
+    if stopped := training.stopped_early:
+        reached = len(training.tokenizer.vocabulary)
+        stopped = f"Training stopped early, at {reached:,} of {settings.vocab_size:,} tokens: {stopped}."
     return replace(training, _excerpt=excerpt, _bytes=size, stopped_early=stopped)
 
 
@@ -95,7 +108,9 @@ def _merge(pieces: Mapping[str, int], alphabet: list[str], room: int, marks: Lex
             if (choice := next(choices, None)) is None:
                 stopped = "the corpus has no pairs left to merge"
                 break
-            winner, *others = (Rival(data[a], data[b], *rest, (labels[a], labels[b])) for (a, b), *rest in choice.ranking)
+            winner, *others = (
+                Rival(data[a], data[b], count, score, (labels[a], labels[b])) for (a, b), count, score in choice.ranking
+            )
             tie = bool(others) and others[0].score == winner.score
             merges.append(Merge(*winner, tie, tuple(others), choice.tokens, choice.made))
             pairs.append((choice.ranking[0][0], choice.made))

@@ -40,7 +40,8 @@ class Window:
         self.steps = [
             step
             for step in self.record.steps
-            if (self.start < step.end <= self.end) or (step.start <= self.start and step.end >= self.end)
+            if (self.start < step.end <= self.end)
+            or (step.start <= self.start and step.end >= self.end)
             or self.start <= step.start == step.end < self.end
         ]
 
@@ -70,8 +71,10 @@ class Window:
 
     def board(self, height: int, *bars: Content) -> Html:
         """All frames of a window have one height, so that nothing jumps while stepping."""
-        size = f"grid-template-columns:repeat({2 * (self.end - self.start)}, 1.2em)"
-        return div("board", bars, bar(height, 0, 0.5, "floor"), style=f"{size};grid-template-rows:repeat({height}, 2.1em)")
+        size = f"grid-template-columns:repeat({2 * (self.end - self.start)}, 1.3em)"
+        return div(
+            "board", bars, bar(height, 0, 0.5, "floor"), style=f"{size};grid-template-rows:repeat({height}, 2.1em)"
+        )
 
     def outcome(self) -> str:
         kept = [match for match in self.result if match[0] != GAP]
@@ -85,32 +88,36 @@ def _merges(window: Window) -> Iterator[Frame]:
     record, steps = window.record, [step for step in window.steps if isinstance(step, MergeStep)]
     built = {step._made[0]: step for step in steps}
     depths: dict[Match, int] = {}
-    for step in steps:
-        depths[step._made[0]] = 1 + max(depths.get(step._left, 0), depths.get(step._right, 0))
+    for token, merge in built.items():
+        depths[token] = 1 + max(depths.get(merge._left, 0), depths.get(merge._right, 0))
     sign = -1 if record.lexicon.scores else 1
 
     def value(rank: float) -> str:
         return number(round(sign * rank) if rank % 1 == 0 else sign * rank).replace(",", "")
 
+    ranks = {token: value(step.rank) for token, step in built.items()}
+
     def tree(token: Match, row: int) -> Iterator[Html]:
         if step := built.get(token):
             yield window.bar(row, token[1], token[2], "fork", "")
             for child in (step._left, step._right):
-                yield window.bar(row, child[1], child[2], "bar plain child", record.name(child))
+                yield window.bar(row, child[1], child[2], "bar plain child", record.name(child), ranks.get(child, ""))
                 yield from tree(child, row + 1)
 
     gaps = [match for match in window.initial if match[0] == GAP]
     for done, step in enumerate([*steps, None]):
         board = replay(window.initial, steps[:done])
-        ranks = [
+        badges = [
             window.bar(1, right[1] - 0.5, right[1] + 0.5, "rank" + " won" * pair.won, text)
             for pair, right in zip(pairs_on(record, board, step._left if step else None), board[1:])
             for text in ["–" if pair.value is None else value(pair.value)]
             if right[1] > pair.start
         ]
         top = window.tokens(2, [*board, *gaps], (step._left, step._right) if step else ())
-        picture = window.board(2 + max(depths.values(), default=0), ranks, top, (tree(token, 3) for token in board))
-        yield Frame(picture, step.explanation if step else "No pair left can merge. " * (len(board) > 1) + window.outcome())
+        picture = window.board(2 + max(depths.values(), default=0), badges, top, (tree(token, 3) for token in board))
+        yield Frame(
+            picture, step.explanation if step else "No pair left can merge. " * (len(board) > 1) + window.outcome()
+        )
 
 
 def _path(window: Window, step: Step) -> Iterator[Html]:
@@ -156,20 +163,25 @@ def _lattice(window: Window) -> Iterator[Frame]:
     paths, counting = last._paths(window.start, window.end), last._counting
 
     def brief(value: float) -> str:
-        return str(value) if counting else f"{value:.1f}".replace("-", "−")
+        return str(value) if counting else f"{value:.{1 if value > -100 else 0}f}".replace("-", "−")
 
     def draw(now: Arrival | None) -> Iterator[Html]:
         for step, token, score, total in edges:
             if now is None or step.end <= now.end:
                 kept = token[1] == step.start
                 if step is now:
-                    look, small = "won" if kept else "plain chosen", "= " * (token[2] > token[1] + 1) + brief(shown(total, counting))
+                    look, small = (
+                        "won" if kept else "plain chosen",
+                        "= " * (token[2] > token[1] + 1) + brief(shown(total, counting)),
+                    )
                 else:
                     best = now is None and token in paths[0][1]
-                    look, small = "won" if best else "plain" if kept else "missing", "" if counting else brief(score)
+                    look, small = ("won" if best else "plain" if kept else "missing", "" if counting else brief(score))
                 yield window.bar(3 + lanes[token], token[1], token[2], f"bar {look}", record.name(token), small)
                 if kept:
-                    yield window.bar(1, step.end - 1, step.end, "rank" + " won" * (step is now), brief(shown(total, counting)))
+                    yield window.bar(
+                        1, step.end - 1, step.end, "rank" + " won" * (step is now), brief(shown(total, counting))
+                    )
 
     height = 2 + len(free) + len(paths) - 1
     for step in arrivals:
@@ -188,7 +200,7 @@ def _lattice(window: Window) -> Iterator[Frame]:
 _BOARDS: dict[type[Step], tuple[Callable[[Window], Iterator[Frame]], str]] = {
     MergeStep: (_merges, "Over each pair, its rank (– cannot merge). Below, the merges so far."),
     Walk: (_tries, "The walk down the trie: ● a token ends here, ○ only a path, ✕ no way on."),
-    Arrival: (_lattice, "On top, the best total up to each position. Below, every token that fits."),
+    Arrival: (_lattice, "On top, the best total up to each position. Below, every token that fits; dashed ones lost."),
 }
 
 
@@ -197,5 +209,7 @@ def frames(window: Window) -> tuple[list[Frame], str]:
     kind = type(window.steps[0]) if window.steps else MergeStep if window.record.initial[1:] else Step
     if kind is MergeStep and window.record.lexicon.scores:
         return list(_merges(window)), _BOARDS[kind][1].replace("rank", "score")
-    draw, key = _BOARDS.get(kind, (_tries, "Each try, in order. Dashed ones are not in the vocabulary." * bool(window.steps)))
+    draw, key = _BOARDS.get(
+        kind, (_tries, "Each try, in order. Dashed ones are not in the vocabulary." * bool(window.steps))
+    )
     return list(draw(window)), key

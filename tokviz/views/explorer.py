@@ -1,11 +1,9 @@
 """The explorer: type a text, see it under several tokenizers, and step through any piece."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..analysis.comparison import Comparison
-from ..errors import TokvizError
 from ..formats.loading import load_spec
 from ..labels import plural, shorten
 from ..pipeline.stage import Range
@@ -14,9 +12,9 @@ from ..tokenizer import Tokenizer
 from ..tokens import totals
 from .markup import Content, div, note, span
 from .player import player
-from .rows import Rows, coordinate
+from .rows import Rows, coordinate, details_line
 from .static import token_rows
-from .widget import Widget, button, choice, menu, picker, region, text_box, typed, within_limit
+from .widget import Widget, button, choice, menu, pager, picker, region, text_box, typed, within_limit
 
 PAGE = 800  # characters drawn at a time, which keeps typing quick however long the text
 MARGIN = 200
@@ -47,14 +45,18 @@ class Explorer(Widget):
         self._focus: float | None = None  # the place that is open in the player; None lets the explorer choose
         self._comparison = Comparison([])
         examples = menu("examples", "example", {name: name for name in EXAMPLES})
-        tools = region("tools", "tools"), picker("+ tokenizer", "add"), choice("show", "_mode", ["text", "ids", "bytes"])
+        tools = (
+            region("tools", "tools"),
+            picker("+ tokenizer", "add"),
+            choice("show", "_mode", ["text", "ids", "bytes"]),
+        )
         self._start(
             [
                 div("top", text_box("text", "Type or paste a text"), examples),
                 div("tools", tools),
                 region("error", role="alert"),
                 region("rows", "rows scrolling"),
-                div("foot", div("details", data_idle="Hover over a token for its details; click it to see its steps."), region("pages")),
+                div("foot", details_line(), region("pages")),
                 region("player"),
             ]
         )
@@ -96,32 +98,27 @@ class Explorer(Widget):
         before = [place for place in places if place < self._caret]
         return before[-1] if before else places[0] if places else float(min(max(start, self._caret - 1), end))
 
-    def _moves(self, focus: float) -> Content:
+    def _moves(self, focus: float) -> Iterator[Content]:
         """Buttons that open the neighbouring pieces and differences, which the keyboard can reach."""
         pieces = [float(piece.start) for piece in self._comparison.tokenizations[0]._pieces]
         differences = [coordinate(each._segment.low) for each in self._comparison.differences]
         for noun, places in (("piece", pieces), ("difference", differences)):
             start, end = self._window()
             places = [place for place in places if start - 1 < place < end]
-            before, after = [place for place in places if place <= focus], [place for place in places if place > focus]
+            before, after = (
+                [place for place in places if place <= focus],
+                [place for place in places if place > focus],
+            )
             if before and (noun == "piece" or before[-1] == focus):
                 before.pop()
             if before or after:
-                back = button("‹", "open", before[-1] if before else 0, disabled=not before, aria_label=f"previous {noun}")
+                back = button(
+                    "‹", "open", before[-1] if before else 0, disabled=not before, aria_label=f"previous {noun}"
+                )
                 on = button("›", "open", after[0] if after else 0, disabled=not after, aria_label=f"next {noun}")
                 yield span("group", back, span("key", noun), on)
 
-    def _pages(self, start: int, end: int) -> Content:
-        page, last = start // PAGE, (len(self.text) - 1) // PAGE
-        moves = [("«", 0, "first"), ("‹", page - 1, "previous"), ("›", page + 1, "next"), ("»", last, "last")]
-        buttons = [
-            button(sign, "page", to, disabled=to == page or not 0 <= to <= last, aria_label=f"{name} page")
-            for sign, to, name in moves
-        ]
-        where = span("key", f"characters {start:,} to {end:,} of {len(self.text):,}")
-        return span("group", buttons[:2], where, buttons[2:]) if last > 0 else None
-
-    def _tools(self) -> Content:
+    def _tools(self) -> Iterator[Content]:
         for index, (tok, names) in enumerate(self._tokenizers.items()):
             switches = menu("switch", "switch", {f"{index}:{name}": name for name in names})
             remove = button("×", "remove", index, aria_label=f"remove {tok.name}")
@@ -142,9 +139,8 @@ class Explorer(Widget):
         focus = self._first_focus(start, end) if self._focus is None else self._focus
         rows = Rows(self._comparison, (start, end), counts, self._mode, self._columns, focus, self._caret - 1)
         return {
-            "tools": self._tools(),
             "rows": rows.html(),
-            "pages": self._pages(start, end),
+            "pages": pager(start // PAGE, (len(text) - 1) // PAGE, f"characters {start:,} to {end:,} of {len(text):,}"),
             "player": player(self._comparison, focus, self._moves(focus)),
         }
 

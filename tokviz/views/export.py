@@ -1,16 +1,9 @@
 """A result as one self-contained page."""
 
-from functools import singledispatch
-from os import PathLike
-from pathlib import Path
-
 from ..analysis.comparison import Comparison
-from ..formats.saving import write_atomically
-from ..tokens import Tokenization
-from ..trace import Trace
-from .markup import Content, Html, asset, div, left_out, tag
+from .markup import Content, Html, asset, div, join, left_out, tag
 from .player import player
-from .rows import coordinate
+from .rows import coordinate, details_line
 from .static import token_rows
 
 MAX_CHARACTERS, MAX_PLAYERS = 20_000, 200
@@ -23,24 +16,13 @@ _PAGE = """<!doctype html>
 """  # noqa: E501
 
 
-def save_page(result: object, path: str | PathLike[str]) -> None:
-    page = _PAGE.format(
-        title=f"tokviz: {type(result).__name__.lower()}",
-        css=asset("drawing.css", "controls.css"),
-        body=div("view live", playable(result)),
-        script=asset("hover.js", "player.js", "page.js"),
-    )
-    write_atomically({Path(path): page.encode()})
+def page(title: str, body: Content) -> bytes:
+    css, script = asset("drawing.css", "controls.css"), asset("hover.js", "player.js", "page.js")
+    return _PAGE.format(title=join(title), css=css, body=div("view live", body), script=script).encode()
 
 
-@singledispatch
-def playable(result: object) -> Content:
-    """A result with every frame that a reader could step to."""
-    raise NotImplementedError(type(result))
-
-
-@playable.register
-def _comparison(whole: Comparison) -> Content:
+def playable(whole: Comparison) -> Content:
+    """Tokens with every frame that a reader could step to."""
     comparison = Comparison([tokens._near((0, MAX_CHARACTERS)) for tokens in whole.tokenizations])
     differences = [coordinate(each._segment.low) for each in comparison.differences][:MAX_PLAYERS]
     # With no kernel to draw a player on demand, each is drawn now: the differences first, then from the start.
@@ -53,20 +35,10 @@ def _comparison(whole: Comparison) -> Content:
     ends = {coordinate(each.low): coordinate(each.high) for each in comparison._segments}
     return (
         div("scrolling", token_rows(whole, MAX_CHARACTERS)),
-        div("details", data_idle="Hover over a token for its details; click it to see its steps."),
+        details_line(),
         (
             tag("section", "", html, data_spans=[[low, ends[low]] for low in lows], hidden=bool(at))
             for at, (html, lows) in enumerate(players.items())
         ),
         left_out(len(places) - sum(map(len, players.values())), "places have steps that are", "save a shorter text"),
     )
-
-
-@playable.register
-def _tokenization(tokens: Tokenization) -> Content:
-    return playable(Comparison([tokens]))
-
-
-@playable.register
-def _trace(trace: Trace) -> Content:
-    return playable(trace.tokens)

@@ -60,7 +60,9 @@ def note(text: str) -> Html:
 def sentence(text: str) -> Html:
     """Prose in which each quoted token is set apart, and keeps its own writing direction."""
     parts = re.split("“(.+?)”(?!”)", text)
-    return join(tag("bdi", "quoted", "“", tag("bdi", "", part), "”") if at % 2 else part for at, part in enumerate(parts))
+    return join(
+        tag("bdi", "quoted", "“", tag("bdi", "", part), "”") if at % 2 else part for at, part in enumerate(parts)
+    )
 
 
 def left_out(count: int, what: str, way: str = "to_frame() has everything") -> Html | None:
@@ -95,3 +97,22 @@ def chips(tokens: Iterable[tuple[int, str, str]]) -> Html:
 @cache
 def asset(*names: str) -> str:
     return "\n".join(files(__package__).joinpath(name).read_text(encoding="utf-8") for name in names)
+
+
+@cache
+def _styles() -> dict[str, str]:
+    rules = re.findall(r"(?m)^\.([\w-]+) \{([^}]*)\}", asset("drawing.css"))
+    return {name: re.sub(r"\s*([:;])\s*", r"\1", body.strip()) for name, body in rules}
+
+
+def inline(html: Html) -> str:
+    """A cell's output. An untrusted notebook drops style sheets, so the styles go into the elements."""
+
+    def styled(match: re.Match[str]) -> str:
+        names, attributes = match[1].split(), match[2]
+        own = re.search(r' style="([^"]*)"', attributes)
+        style = "".join(rule for name, rule in _styles().items() if name in names) + (own[1] if own else "")
+        rest = re.sub(r' (style|tabindex|data-[\w-]+)="[^"]*"', "", attributes)
+        return f' class="{match[1]}" style="{style}"{rest}>'
+
+    return re.sub(r' class="([^"]*)"([^>]*)>', styled, div("view", html))

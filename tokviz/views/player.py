@@ -43,7 +43,9 @@ def window_of(items: Sequence[Item], chosen: Item) -> Window:
 
 def window_frames(window: Window) -> tuple[list[Frame], str]:
     if window.end - window.start > MAX_TOKEN:
-        return [Frame(Html(""), f"At {window.end - window.start:,} symbols this is too long to draw. {window.outcome()}")], ""
+        return [
+            Frame(Html(""), f"At {window.end - window.start:,} symbols this is too long to draw. {window.outcome()}")
+        ], ""
     drawn, key = frames(window)
     if window.end - window.start < len(window.record.piece):
         key += f" This is symbols {window.start:,} to {window.end:,} of a piece of {len(window.record.piece):,}."
@@ -74,7 +76,10 @@ def player(comparison: Comparison, focus: float, *extras: Content, live: bool = 
         if chosen is None or chosen.piece is None:
             drawn, key = [Frame(Html(""), "No token stands for this text.")], ""
         elif chosen.piece._scheme is None:
-            drawn, key = [Frame(Html(""), f"{quote(chosen.token.label)} is found as written, before any scheme runs.")], ""
+            drawn, key = (
+                [Frame(Html(""), f"{quote(chosen.token.label)} is found as written, before any scheme runs.")],
+                "",
+            )
         else:
             window = window_of(items, chosen)
             drawn, key = window_frames(window)

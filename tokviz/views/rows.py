@@ -116,7 +116,9 @@ class Rows:
             return self._element(row, item, "token", str(token.id) if self.mode == "ids" else hexed(token.bytes))
         if item.role == "unknown" and original != token.label:
             return self._element(row, item, "token", token.label, tag("bdi", "was", original))
-        return self._element(row, item, "token", self._joined(start, end, token.label) if _RTL.search(original) else token.label)
+        return self._element(
+            row, item, "token", self._joined(start, end, token.label) if _RTL.search(original) else token.label
+        )
 
     def _cell(self, row: int, column: Column) -> Iterator[Content]:
         items = column.rows[row]
@@ -163,8 +165,14 @@ class Rows:
             return sum(byte < 128 for byte in token.bytes) + 2 * token.label.startswith("##")
 
         text = self.text[column.start : column.end]
-        own = sum(2 if east_asian_width(each[0]) == "W" else 1.2 for each in _GLYPH.findall(text) if not each.isascii()) if not text.isascii() else 0
-        widest = max(sum(length(item) + (0.9 if item.token.bytes.isascii() else 0.5) for item in row) for row in column.rows)
+        own = (
+            sum(2 if east_asian_width(each[0]) == "W" else 1.2 for each in _GLYPH.findall(text) if not each.isascii())
+            if not text.isascii()
+            else 0
+        )
+        widest = max(
+            sum(length(item) + (0.9 if item.token.bytes.isascii() else 0.5) for item in row) for row in column.rows
+        )
         return max(widest + own, 6 * column.differs)
 
     def _lines(self, room: float) -> Iterator[list[Column]]:
@@ -195,7 +203,18 @@ class Rows:
         if not flowing and any(column.differs for column in line):
             cells += div(""), (div("bracket", "differs") if column.differs else div("") for column in line)
         typing = bool(line) and line[0].start <= self.caret < line[-1].end
-        return div("line" + " typing" * typing, cells, style=f"grid-template-columns:repeat({2 + (1 if flowing else len(line))}, auto)")
+        return div(
+            "line" + " typing" * typing,
+            cells,
+            style=f"grid-template-columns:repeat({2 + (1 if flowing else len(line))}, auto)",
+        )
+
+    def flow(self, lit: int | None) -> Html:
+        """The first row as running text, with one token lit and single bytes left plain."""
+        for item in (item for segment in self.segments for item in segment.rows[0] if item.role == "ordinary"):
+            if item.token.id == lit or len(item.token.bytes) == 1:
+                self._colours[id(item)] = "won" if item.token.id == lit else "plain"
+        return div("cell", (self._cell(0, column) for column in self._columns()), dir="auto")
 
     def html(self) -> Html:
         names = [shorten(name, 36) for name in distinct([row._name for row in self.rows])]
@@ -203,3 +222,7 @@ class Rows:
         room = max(12, self.width - 0.75 * max(map(len, names)) - 0.75 * max(map(len, self.totals)))
         blank: list[Content] = [None] * len(names)
         return join(self._line(line, names, blank if at else counts) for at, line in enumerate(self._lines(room)))
+
+
+def details_line() -> Html:
+    return div("details", data_idle="Hover over a token for its details; click it to see its steps.")

@@ -1,13 +1,13 @@
-"""Results as a cell's output. An untrusted notebook drops style sheets, so the styles go inline."""
+"""Tokenizers, tokenizations, traces and comparisons as still pictures."""
 
-import re
-from functools import cache, singledispatch
 from itertools import islice
 
 from ..analysis.alignment import items_of
 from ..analysis.comparison import Comparison
+from ..analysis.disagreement import Disagreement
 from ..analysis.stages import Stages
 from ..labels import number, plural, quote, visible
+from ..ports.targets import Targets
 from ..record import Step
 from ..schemes.merge_steps import MergeStep
 from ..tokenizer import Tokenizer
@@ -15,38 +15,11 @@ from ..tokens import Tokenization
 from ..trace import Trace
 from ..vocabulary import Vocabulary
 from .boards import Window
-from .markup import Content, Html, asset, chips, div, grid, join, left_out, note, sentence, span, tag
+from .markup import Content, Html, chips, div, grid, join, left_out, note, sentence, span, tag
 from .player import window_frames, window_of
 from .rows import Rows
 
 MAX_CHARACTERS, MAX_PIECES, MAX_REASONS, MAX_PARTS = 2000, 8, 10, 120
-
-
-@cache
-def _styles() -> dict[str, str]:
-    rules = re.findall(r"(?m)^\.([\w-]+) \{([^}]*)\}", asset("drawing.css"))
-    return {name: re.sub(r"\s*([:;])\s*", r"\1", body.strip()) for name, body in rules}
-
-
-def inline(html: Html) -> str:
-    def styled(match: re.Match[str]) -> str:
-        names, attributes = match[1].split(), match[2]
-        own = re.search(r' style="([^"]*)"', attributes)
-        style = "".join(rule for name, rule in _styles().items() if name in names) + (own[1] if own else "")
-        rest = re.sub(r' (style|tabindex|data-[\w-]+)="[^"]*"', "", attributes)
-        return f' class="{match[1]}" style="{style}"{rest}>'
-
-    return re.sub(r' class="([^"]*)"([^>]*)>', styled, div("view", html))
-
-
-def static_html(result: object) -> str:
-    return inline(draw(result))
-
-
-@singledispatch
-def draw(result: object) -> Html:
-    """The picture of a result. Each kind of result registers its own."""
-    raise NotImplementedError(type(result))
 
 
 def token_rows(comparison: Comparison, limit: int = MAX_CHARACTERS) -> Html:
@@ -57,13 +30,11 @@ def token_rows(comparison: Comparison, limit: int = MAX_CHARACTERS) -> Html:
     return join(div("rows", rows.html()), left_out(len(text) - limit, "characters"))
 
 
-@draw.register
-def _tokenization(tokens: Tokenization) -> Html:
+def draw_tokenization(tokens: Tokenization) -> Html:
     return token_rows(Comparison([tokens]))
 
 
-@draw.register
-def _comparison(comparison: Comparison) -> Html:
+def draw_comparison(comparison: Comparison) -> Html:
     differences = comparison.differences
     reasons = (div("why", sentence(each.explanation)) for each in differences[:MAX_REASONS])
     same = None if differences else note("The tokenizers cut this text in the same places.")
@@ -80,9 +51,8 @@ def _options(step: Step, window: Window) -> Content:
     )
 
 
-@draw.register
-def _trace(trace: Trace) -> Html:
-    sections, seen = [], set()
+def draw_trace(trace: Trace) -> Html:
+    sections, seen = list[Html](), set[str]()
     items = [item for item in items_of(trace.tokens._near((0, MAX_CHARACTERS))) if item.piece and item.piece._scheme]
     for item in items:
         if item.piece and item.piece.text not in seen and len(sections) < MAX_PIECES:
@@ -91,7 +61,12 @@ def _trace(trace: Trace) -> Html:
             drawn, key = window_frames(window)
             steps = window.steps if drawn[1:] else []
             listing = (
-                tag("li", "step", sentence(step.explanation), div("", _options(step, window) if len(window.record.piece) < 2000 else None))
+                tag(
+                    "li",
+                    "step",
+                    sentence(step.explanation),
+                    div("", _options(step, window) if len(window.record.piece) < 2000 else None),
+                )
                 for step in steps
             )
             summary = tag("summary", "key", f"{plural(len(steps), 'step')}, with their candidates. {key}")
@@ -106,11 +81,10 @@ def _trace(trace: Trace) -> Html:
                 )
             )
     more = len({piece.text for piece in trace.pieces if piece._scheme}) - len(sections)
-    return join(draw(trace.tokens), div("panes", sections), left_out(more, "distinct pieces"))
+    return join(draw_tokenization(trace.tokens), div("panes", sections), left_out(more, "distinct pieces"))
 
 
-@draw.register
-def _stages(stages: Stages) -> Html:
+def draw_stages(stages: Stages) -> Html:
     def parts(listed: list[tuple[str, str]]) -> Content:
         shown = [(at, role, text[:MAX_CHARACTERS]) for at, (text, role) in enumerate(listed[:MAX_PARTS])]
         hidden = sum(len(text) for text, _ in listed) - sum(len(text) for _, _, text in shown)
@@ -125,17 +99,52 @@ def _stages(stages: Stages) -> Html:
     )
 
 
-@draw.register
-def _vocabulary(vocabulary: Vocabulary) -> Html:
+def draw_vocabulary(vocabulary: Vocabulary) -> Html:
     entries, role = list(vocabulary), vocabulary._lexicon.role
     spread = entries[:: max(1, len(entries) // 30)] if len(entries) > 60 else entries
     listed = (span("entry", span("key", str(id)), " ", chips([(id, role(id), label[:40])])) for id, _, label in spread)
     return join(div("cell", listed), left_out(len(entries) - len(spread), "tokens"))
 
 
-@draw.register
-def _tokenizer(tok: Tokenizer) -> Html:
+def draw_tokenizer(tok: Tokenizer) -> Html:
     encoder = tok._encoder
     stages = [stage.name for stage in (*encoder.normalizers, *encoder.splitters, encoder.spelling) if stage]
     path = " → ".join([*dict.fromkeys(stages), tok.scheme])
     return join(tag("b", "", tok.name), f": {plural(len(tok.vocabulary), 'token')}", note(path))
+
+
+def draw_disagreement(disagreement: Disagreement) -> Content:
+    totals = (
+        (
+            scheme,
+            f"{tokens:,}",
+            f"{unknown:.1%}" if tokens else "",
+            f"{different:,} of {pieces:,}",
+            f"{share:.1%}" if pieces else "",
+        )
+        for scheme, pieces, tokens, unknown, different, share in disagreement.totals.itertuples(index=False)
+    )
+    cases = (
+        (f"{count:,} ×", *(tag("bdi", "quoted", cut) for cut in (own, other)), div("", f"{scheme}: ", sentence(why)))
+        for scheme, _, count, own, other, why in disagreement.cases.head(MAX_PARTS).itertuples(index=False)
+    )
+    return (
+        grid(["scheme", "tokens", "unknown", "pieces cut differently", "share"], totals),
+        note("The commonest cases:"),
+        grid(["seen", "own cut", "other cut", "why"], cases),
+        left_out(len(disagreement.cases) - MAX_PARTS, "cases", ".cases has them all"),
+    )
+
+
+def draw_targets(targets: Targets) -> Content:
+    tokens, (lexicon, shift) = (targets._inputs, (targets._inputs._encoder.lexicon, targets._inputs._encoder.shift))
+
+    def chip(id: int) -> Html:
+        return div("", chips([(id, lexicon.role(id - shift), lexicon.label_of[id - shift])]), span("key", f" {id}"))
+
+    pairs = (
+        div("entry", chip(token.id), div("key", "↓"), chip(target))
+        for token, target in zip(tokens[:MAX_PARTS], targets)
+    )
+    key = note("Above, each input. Below, the target that a model should predict from it and all before it.")
+    return div("cell", pairs), key, left_out(len(targets) - MAX_PARTS, "targets", "the list has them all")

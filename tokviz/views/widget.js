@@ -76,7 +76,7 @@ function render({ model, el }) {
     model.on(`change:${trait}`, () => bound.forEach((show, control) => control.dataset.trait === trait && show()));
   }
 
-  linkHover(root, (position) => act("open", position));
+  linkHover(root, (position) => root.querySelector('[data-region="player"]') && act("open", position));
   linkPlayers(root);
   root.addEventListener("click", (event) => {
     const button = event.target.closest("button[data-action]");

@@ -9,15 +9,16 @@ import traitlets
 from ..errors import TokvizError
 from ..formats.loading import BUNDLED
 from ..pipeline.normalizers import SURROGATES
-from .markup import Content, Html, asset, div, join, span, tag
-from .static import inline
+from .markup import Content, Html, asset, div, inline, join, span, tag
 
 MAX_TEXT = 500_000
 
 
 def typed(default: str = "") -> Any:
     """A trait bound to a text box. The browser is not sent its own typing back."""
-    return traitlets.Unicode(default).tag(sync=True, echo_update=False, to_json=lambda text, _: SURROGATES.rewrite(text))
+    return traitlets.Unicode(default).tag(
+        sync=True, echo_update=False, to_json=lambda text, _: SURROGATES.rewrite(text)
+    )
 
 
 def chosen(default: int = 0) -> Any:
@@ -55,6 +56,15 @@ def picker(label: str, action: str) -> Html:
     return span("group", menu(label, action, {name: name for name in BUNDLED}), box)
 
 
+def pager(page: int, last: int, where: str) -> Content:
+    moves = [("«", 0, "first"), ("‹", page - 1, "previous"), ("›", page + 1, "next"), ("»", last, "last")]
+    buttons = [
+        button(sign, "page", to, disabled=to == page or not 0 <= to <= last, aria_label=f"{name} page")
+        for sign, to, name in moves
+    ]
+    return span("group", buttons[:2], span("key", where), buttons[2:]) if last > 0 else None
+
+
 def within_limit(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise TokvizError(f"A widget takes up to {MAX_TEXT:,} characters. For more, use encode() or corpus_stats().")
@@ -82,6 +92,10 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
 
     def _draw(self) -> Mapping[str, Content]:
         raise NotImplementedError
+
+    def _tools(self) -> Content:
+        """The region named tools, which stays when drawing the rest fails."""
+        return None
 
     def _still(self) -> Content:
         """What a reader with no kernel sees."""
@@ -115,7 +129,8 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
         try:
             regions = {name: join(content) for name, content in self._draw().items()}
         except (Exception, KeyboardInterrupt) as error:
-            problem, regions = error, {name: Html(html) for name, html in self._regions.items() if name == "tools"}
+            problem, regions = error, {}
+        regions["tools"] = join(self._tools())
         if problem:
             message = str(problem) if isinstance(problem, TokvizError) else f"{type(problem).__name__}: {problem}"
             regions["error"] = div("error", "Interrupted." if isinstance(problem, KeyboardInterrupt) else message)

@@ -1,0 +1,70 @@
+"""Searching a vocabulary by text, pattern or id."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+import regex
+
+from ..errors import TokvizError
+from ..lexicon import Lexicon, Memo
+from ..pipeline.patterns import Pattern
+from .vocabularies import classify
+
+ORDERS = ("id", "longest", "shortest", "text")
+TIME_LIMIT = 2
+
+
+class Index:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon, self.ids = lexicon, sorted(lexicon.spellings)
+        self.classes = {id: classify(lexicon, id) for id in self.ids}
+        self.texts = {
+            id: lexicon.prefix * lexicon.continues(id) + lexicon.bytes_of[id].decode(errors="surrogateescape")
+            for id in self.ids
+        }
+        self.rows: Memo[str, list[tuple[int, str]]] = Memo(self._sorted)
+
+    @cached_property
+    def scripts(self) -> list[str]:
+        return sorted({script for _, script in self.classes.values()})
+
+    def _sorted(self, order: str) -> list[tuple[int, str]]:
+        data, ids = self.lexicon.bytes_of, self.ids
+        if order == "text":
+            ids = sorted(ids, key=data.__getitem__)
+        elif order != "id":
+            ids = sorted(ids, key=lambda id: len(data[id]), reverse=order == "longest")
+        return [(id, self.texts[id]) for id in ids]
+
+    def _matching(self, query: str, rows: list[tuple[int, str]]) -> Iterator[int]:
+        search, deadline = Pattern.given(query, "python").compiled.search, time.monotonic() + TIME_LIMIT
+        with suppress(TimeoutError):
+            for at in range(0, len(rows), 50):
+                if (left := deadline - time.monotonic()) < 0:
+                    break
+                yield from [id for id, text in rows[at : at + 50] if search(text, timeout=left / 20)]
+            else:
+                return
+        raise TokvizError(f"The pattern {query!r:.100} backtracks too much, and was stopped.")
+
+    def search(self, query: str, by: str, kind: str | None, script: str | None, order: str) -> list[int]:
+        rows = self.rows[order]
+        if kind or script:
+            classes = self.classes
+            rows = [row for row in rows if kind in (None, classes[row[0]][0]) and script in (None, classes[row[0]][1])]
+        if query and by == "pattern":
+            return list(self._matching(query, rows))
+        if query and by == "id":
+            if not (match := regex.fullmatch(r"\s*([0-9]{1,18})\s*(?:-\s*([0-9]{1,18})\s*)?", query)):
+                raise TokvizError("Search by id takes a number, or a range such as 256-300.")
+            low, high = int(match[1]), int(match[2] or match[1])
+            return [id for id, _ in rows if low <= id <= high]
+        found = [id for id, text in rows if query in text]
+        exact = self.lexicon.by_bytes.get(query.encode(errors="surrogatepass"))
+        return (
+            [exact, *(id for id in found if id != exact)]
+            if order == "id" and exact is not None and exact in found
+            else found
+        )

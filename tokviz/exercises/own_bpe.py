@@ -1,0 +1,152 @@
+"""Checking a learner's BPE, function by function, on every small input in order of size."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from functools import cache
+from itertools import accumulate, pairwise, product
+from typing import Any, NamedTuple
+
+from ..corpus import Document
+from ..errors import unknown_name
+from ..formats.toy import from_merges
+from ..ports.programs import finishes
+from ..tokenizer import Tokenizer
+from ..training.history import Training
+from ..training.train import learn, settings_for
+from .questions import Feedback
+
+TIME_LIMIT = 10
+
+
+class Case(NamedTuple):
+    arguments: tuple[Any, ...]
+    expected: Any
+    hint: Callable[[Any], str]  # where a wrong result parts from the right one
+
+
+def _texts(longest: int) -> Iterator[str]:
+    return ("".join(letters) for size in range(longest + 1) for letters in product("abc", repeat=size))
+
+
+def _cut(tok: Tokenizer, text: str) -> list[str]:
+    return [token.label for token in tok.tokenize(text)]
+
+
+@cache
+def _trained(text: str, merges: int) -> Training:
+    return learn(
+        [Document("", text)], settings_for(len(set(text)) + merges, "rank-merge", "characters", None, "first-seen", ())
+    )
+
+
+def _counting() -> Iterator[Case]:
+    def case(tokens: list[str]) -> Case:
+        right = dict(Counter(pairwise(tokens)))
+
+        def hint(given: Any) -> str:
+            if not all(isinstance(key, tuple) for key in given):
+                return "Use the pair itself, a tuple of two tokens, as the key."
+            pair = next(pair for pair in (*right, *given) if right.get(pair) != given.get(pair))
+            overlap = " Overlapping pairs all count: aaa holds aa twice." * (
+                pair[0] == pair[1] and right.get(pair, 0) > 1
+            )
+            last = " Does your loop reach the last pair?" * (pair == tuple(tokens[-2:]) and pair not in given)
+            return f"The pair {pair} stands there {right.get(pair, 0)} times, not {given.get(pair, 0)}.{overlap}{last}"
+
+        return Case((tokens,), right, hint)
+
+    return map(case, [*map(list, _texts(4)), ["ab", "c", "a", "bc"]])
+
+
+def _merging() -> Iterator[Case]:
+    def case(text: str, pair: tuple[str, str]) -> Case:
+        right = _cut(from_merges([pair, ("x", "a"), ("x", "b"), ("x", "c")]), text)
+
+        def hint(given: Any) -> str:
+            if "".join(given) != text:
+                return (
+                    "Text was lost or repeated. Keep the other tokens, the last too, and skip both halves of a merge."
+                )
+            if pair in pairwise(given):
+                return "The pair is still there: merge every occurrence, not just the first."
+            return "Merge only this pair, and go from left to right: where it overlaps itself, the left one wins."
+
+        return Case((list(text), pair), right, hint)
+
+    yield from (case(text, pair) for text in _texts(4) for pair in (("a", "b"), ("a", "a")))
+    yield Case(
+        (["a", "bc", "ab", "c"], ("ab", "c")),
+        ["a", "bc", "abc"],
+        lambda _: "Compare the two tokens, not their joined text.",
+    )
+
+
+def _training() -> Iterator[Case]:
+    def case(text: str, count: int) -> Case:
+        training = _trained(text, count)
+        right = [merge.labels for merge in training.merges]
+
+        def hint(given: Any) -> str:
+            at = next((at for at, pairs in enumerate(zip(right, given)) if pairs[0] != pairs[1]), None)
+            if at is None:
+                return f"There should be {len(right)} merges: as many as asked for, or fewer if no pair is left."
+            board = _cut(training.at(at), text)
+            return f"They part at merge {at + 1}, when the tokens are {board}. {training._explanation(at)}"
+
+        return Case((text, count), right, hint)
+
+    return (case(text, count) for text in _texts(5) if text for count in (1, 2, 3))
+
+
+def _encoding() -> Iterator[Case]:
+    def case(text: str, merges: list[tuple[str, str]], tok: Tokenizer) -> Case:
+        def hint(given: Any) -> str:
+            habits = [name for name in ("left-to-right", "greedy-trie") if _cut(tok.using(name), text) == given]
+            habit = "Yours takes the leftmost or longest match, but the earliest merge in the list goes first. " * bool(
+                habits
+            )
+            cuts = set(accumulate(map(len, given)))
+            for number, step in enumerate(tok.trace(text).steps, 1):
+                if any(step.start < cut < step.end for cut in cuts):
+                    return f"{habit}They part at step {number}: {step.explanation}"
+            return f"{habit}Only merges in the list may be made, and no text may be lost."
+
+        return Case((text, merges), _cut(tok, text), hint)
+
+    lists = [[("b", "c"), ("a", "b")], [("a", "b"), ("ab", "c")], [("a", "a"), ("b", "c"), ("aa", "bc"), ("a", "b")]]
+    tokenizers = list(map(from_merges, lists))
+    return (case(text, merges, tok) for text in _texts(5) for merges, tok in zip(lists, tokenizers))
+
+
+_STEPS = {"count_pairs": _counting, "merge": _merging, "train": _training, "encode": _encoding}
+
+
+def check_step(name: str, function: Callable[..., Any]) -> Feedback:
+    """Check one of `count_pairs(tokens)`, `merge(tokens, pair)`, `train(text, n)` and `encode(text, merges)`.
+
+    Tokens are strings, a pair is a tuple of two, and ties go to the pair that is met first.
+    """
+    if name not in _STEPS:
+        raise unknown_name("step", name, _STEPS)
+    cases, calls, outcome = list(_STEPS[name]()), [name], []
+
+    def judge(case: Case) -> str | None:
+        calls.append(call := f"{name}({', '.join(map(repr, case.arguments))})")
+        try:
+            given = function(*deepcopy(case.arguments))
+        except NotImplementedError:
+            return f"{name} is not written yet."
+        except Exception as error:
+            return f"{call} raised {type(error).__name__}: {error}. It should return {case.expected}."
+        if given == case.expected:
+            return None
+        wrong = f"{call} should return {case.expected}, but returned {given!r:.200}."
+        try:
+            return f"{wrong} {case.hint(given)}"
+        except (TypeError, AttributeError, LookupError, StopIteration):  # not even the right kind of value
+            return wrong
+
+    if not finishes(lambda: outcome.append(next(filter(None, map(judge, cases)), None)), TIME_LIMIT):
+        return Feedback(False, f"{calls[-1]} did not finish. Does every pass of your loop move on?")
+    return Feedback(not outcome[0], outcome[0] or f"{name} is right on all {len(cases):,} inputs.")

@@ -1,0 +1,147 @@
+"""Figures of vocabularies and corpora. Each takes the arguments of the table that it draws."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from ..analysis import corpora, disagreement
+from ..analysis.vocabularies import KINDS, classify, named, vocab_overlap
+from ..corpus import Corpus
+from ..errors import unknown_name
+from ..formats.loading import Source, load
+from .style import INK, PALETTE, axes, colour, drawable, legend, literal, name_rows
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+LONGEST = 20
+
+
+def token_lengths(*tokenizers: Source, ax: "Axes | None" = None) -> "Axes":
+    """The share of each vocabulary by token length."""
+    chosen, lines, sizes = named(tokenizers), [], range(1, LONGEST + 1)
+    ax = axes(ax, "token length (bytes)", "share of the vocabulary (%)")
+    for name, tok in chosen.items():
+        lexicon = tok._encoder.lexicon
+        lengths = Counter(min(LONGEST, len(lexicon.bytes_of[id])) for id in lexicon.spellings.keys() - lexicon.special)
+        lines += ax.plot(
+            sizes,
+            [100 * lengths[size] / max(1, lengths.total()) for size in sizes],
+            "o-",
+            color=colour(name),
+            markersize=4,
+        )
+    ax.set_xticks([1, 5, 10, 15, LONGEST], ["1", "5", "10", "15", f"{LONGEST}+"])
+    ax.grid(alpha=0.25)
+    legend(ax, lines, list(chosen))
+    return ax
+
+
+def make_up(*tokenizers: Source, by: str = "kind", ax: "Axes | None" = None) -> "Axes":
+    """Each vocabulary's shares by "kind" or by "script"."""
+    if by not in ("kind", "script"):
+        raise unknown_name("way to group tokens", by, ["kind", "script"])
+    counts = {
+        name: Counter(classify(tok._encoder.lexicon, entry.id)[by == "script"] for entry in tok.vocabulary)
+        for name, tok in named(tokenizers).items()
+    }
+    commonest = [script for script, _ in sum(counts.values(), Counter[str]()).most_common(len(PALETTE) - 1)]
+    groups = list(KINDS) if by == "kind" else [*commonest, "other"]
+    ax = axes(ax, "share of the vocabulary (%)", size=(7, 0.55 * len(counts) + 1.5))
+    bars, left = [], [0.0] * len(counts)
+    for group, shade in zip(groups, PALETTE):
+        shares = [
+            100 - done if group == "other" else 100 * each[group] / each.total()
+            for each, done in zip(counts.values(), left)
+        ]
+        bars.append(ax.barh(range(len(counts)), shares, left=left, color=shade, edgecolor="white", linewidth=0.6))
+        box = {"facecolor": "white", "linewidth": 0, "pad": 1.5}
+        ax.bar_label(
+            bars[-1],
+            [f"{share:.0f}%" * (share >= 7) for share in shares],
+            label_type="center",
+            fontsize=8,
+            color=INK,
+            bbox=box,
+        )
+        left = [done + share for done, share in zip(left, shares)]
+    ax.set_xlim(0, 100)
+    name_rows(ax, list(counts))
+    legend(ax, bars, groups, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), fontsize=9)
+    return ax
+
+
+def overlap(*tokenizers: Source, ax: "Axes | None" = None) -> "Axes":
+    """The share of each vocabulary's tokens that each other one has too."""
+    frame = vocab_overlap(*tokenizers)
+    names, size = list(frame["tokenizer"].unique()), len(tokenizers)
+    shares = 100 * frame["share"].to_numpy().reshape(size, size)
+    ax = axes(
+        ax, "… that are also in this vocabulary", "share of these tokens (%) …", (1.1 * size + 2, 0.8 * size + 1.2)
+    )
+    ax.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
+    for row, values in enumerate(shares):
+        for column, share in enumerate(values):
+            ax.text(column, row, f"{share:.0f}%", ha="center", va="center", color="white" if share > 60 else INK)
+    ax.set_xticks(range(size), list(map(drawable, names)), **literal())
+    name_rows(ax, names)
+    return ax
+
+
+def rank_frequency(corpus: Corpus, *tokenizers: Source, ax: "Axes | None" = None) -> "Axes":
+    """How often each token occurs against its rank, on logarithmic axes."""
+    frame, lines, labels = corpora.token_frequencies(corpus, *tokenizers), [], []
+    ax = axes(ax, "token (rank by frequency)", "count (occurrences)")
+    for name, rows in frame.groupby("tokenizer", sort=False):
+        lines += ax.loglog(rows["rank"], rows["count"], color=colour(str(name)))
+        labels.append(f"{name}: {rows['count'].sum():,} tokens, {rows['share'][rows['unknown']].sum():.1%} unknown")
+    ax.grid(alpha=0.25)
+    legend(ax, lines, labels)
+    return ax
+
+
+def language_cost(texts: Corpus, *tokenizers: Source, relative_to: str = "English", ax: "Axes | None" = None) -> "Axes":
+    """Tokens for the same text in each language. A bar that hides unknown tokens is hatched, and says how many."""
+    frame = corpora.language_cost(texts, *tokenizers, relative_to=relative_to)
+    groups = [(str(name), rows.reset_index()) for name, rows in frame.groupby("tokenizer", sort=False)]
+    order, height = groups[0][1].sort_values("cost").index, 0.8 / len(groups)
+    ax = axes(ax, size=(7, len(order) * (0.1 + 0.16 * len(groups)) + 0.9))
+    ax.set_xlabel(drawable(f"tokens (multiples of {relative_to})"), **literal())
+    keys = []
+    for place, (name, rows) in enumerate(groups):
+        costs, unknown = rows["cost"][order].fillna(0), rows["unknown_share"][order]
+        bars = ax.barh(
+            [at - 0.4 + (place + 0.5) * height for at in range(len(order))], costs, height, color=colour(name)
+        )
+        ax.bar_label(
+            bars,
+            [f"{cost:.1f}×" + f", {share:.1%} unknown" * (share > 0) for cost, share in zip(costs, unknown)],
+            padding=3,
+            fontsize=8,
+        )
+        for bar, share in zip(bars, unknown):
+            if share > 0.01:
+                bar.set(hatch="////", edgecolor="white", linewidth=0)
+        keys += ax.plot([], [], "s", color=colour(name))
+    ax.axvline(1, color=INK, linewidth=0.6, zorder=0)
+    ax.margins(x=0.2)
+    name_rows(ax, list(groups[0][1]["language"][order]))
+    legend(ax, keys, [name for name, _ in groups], loc="upper right")
+    return ax
+
+
+def scheme_disagreement(corpus: Corpus, tokenizer: Source, *, ax: "Axes | None" = None) -> "Axes":
+    """The share of pieces that each scheme cuts differently from the vocabulary's own, beside its token total."""
+    tok = load(tokenizer)
+    totals = disagreement.scheme_disagreement(corpus, tok, cases=0).totals.fillna(0)
+    ax = axes(ax, f"pieces cut differently from {tok.scheme} (%)", size=(7, 2.4))
+    bars = ax.barh(range(len(totals)), 100 * totals["different_share"], 0.6, color=colour(tok.name))
+    captions = zip(totals["different_share"], totals["tokens"], totals["unknown_share"])
+    ax.bar_label(
+        bars,
+        [f"{share:.1%}\n{tokens:,} tokens, {unknown:.1%} unknown" for share, tokens, unknown in captions],
+        padding=4,
+        fontsize=9,
+    )
+    ax.set_xlim(0, max(1, 165 * totals["different_share"].max()))
+    name_rows(ax, list(totals["scheme"]))
+    return ax

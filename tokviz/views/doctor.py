@@ -1,0 +1,63 @@
+"""The diagnosis widget: a text and some ids in, the verdict out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..formats.loading import load_spec
+from ..ports.diagnosis import Diagnosis, diagnose
+from ..tokenizer import Tokenizer
+from .markup import Content, div, span
+from .rows import details_line
+from .verdicts import decisive_step, draw_diagnosis, evidence, verdict
+from .widget import Widget, picker, region, text_box, typed
+
+
+class Doctor(Widget):
+    """Set `text` and `ids` to change what it shows."""
+
+    text = typed()
+    ids = typed()
+
+    def __init__(self, tok: Tokenizer, text: str, ids: str) -> None:
+        super().__init__(text=text, ids=ids)
+        self._tok = tok
+        self._focus: float | None = None
+        self._latest: dict[tuple[Tokenizer, str, str], Diagnosis] = {}
+        boxes = text_box("text", "The text"), text_box("ids", "The ids your program gave, in any usual form")
+        tools = div("tools", region("tools"), picker("tokenizer", "choose"))
+        self._start(
+            [
+                div("top", boxes),
+                tools,
+                region("error", role="alert"),
+                region("verdict", role="status"),
+                region("rows", "scrolling"),
+                details_line(),
+                region("player"),
+            ]
+        )
+
+    def _changed(self, change: Any) -> None:
+        self._focus = None
+        super()._changed(change)
+
+    def _on_choose(self, spec: str) -> None:
+        self._tok, self._focus = load_spec(spec), None
+
+    def _on_open(self, position: str) -> None:
+        self._focus = float(position)
+
+    def _diagnosis(self) -> Diagnosis:
+        if (key := (self._tok, self.text, self.ids)) not in self._latest:
+            self._latest = {key: diagnose(*key)}
+        return self._latest[key]
+
+    def _tools(self) -> Content:
+        return span("pill alone", self._tok.name)
+
+    def _draw(self) -> Mapping[str, Content]:
+        found = self._diagnosis()
+        return {"verdict": verdict(found), "rows": evidence(found), "player": decisive_step(found, True, self._focus)}
+
+    def _still(self) -> Content:
+        return draw_diagnosis(self._diagnosis())
