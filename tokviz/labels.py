@@ -4,6 +4,8 @@ r"""Text and bytes made readable: nothing invisible, and no replacement characte
 '·caf‹C3›'
 """
 
+from collections.abc import Sequence
+
 import regex
 
 MARKS = {" ": "·", "\n": "↵", "\t": "⇥", "\r": "␍"}
@@ -57,3 +59,8 @@ def plural(count: int, noun: str) -> str:
 def number(value: float) -> str:
     """A rank or count as an integer, a score to two decimals."""
     return (f"{value:,}" if isinstance(value, int) else f"{value:,.2f}").replace("-", "−")
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Number the repeats, as two toys or two trained tokenizers share a name."""
+    return [f"{name} ({names[:at].count(name) + 1})" if name in names[:at] else name for at, name in enumerate(names)]

@@ -88,11 +88,11 @@ def _no_split(encoder: Encoder) -> Encoder:
 
 
 _HABITS = {
-    "rank-merge": ("Pairs are merged by rank.", ("gpt2+greedy-trie", " gracefully")),
-    "greedy-trie": ("The longest token wins, so a few words are cut elsewhere.", ("gpt2", " gracefully")),
-    "fewest-tokens": ("Each piece gets the fewest tokens, which the model rarely saw.", ("gpt2", "DUKE")),
+    "rank-merge": ("Pairs are merged by rank.", ("gpt2+greedy-trie", "rink")),
+    "greedy-trie": ("The longest token wins, so a few words are cut elsewhere.", ("gpt2", "rink")),
+    "fewest-tokens": ("Each piece gets the fewest tokens, which the model rarely saw.", ("gpt2", "ssp")),
     "wordpiece": ("One unknown character makes the whole word unknown.", ("bert+greedy-trie", "a☃")),
-    "unigram": ("The most probable cut wins.", ("t5+greedy-trie", "gracefully")),
+    "unigram": ("The most probable cut wins.", ("t5+greedy-trie", "ful")),
 }
 register(
     *(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import TokvizError
 from ..formats.loading import Source, load
-from ..labels import plural, quote
+from ..labels import distinct, plural, quote
 from ..result import Result, table
 from ..tokens import Token, Tokenization
 from .alignment import Item, Segment, align
@@ -52,12 +52,16 @@ class Comparison(Result):
     tokenizations: Sequence[Tokenization]
 
     @cached_property
+    def _names(self) -> list[str]:
+        return distinct([tokens._name for tokens in self.tokenizations])
+
+    @cached_property
     def _segments(self) -> list[Segment]:
         return align(self.tokenizations)
 
     @cached_property
     def differences(self) -> list[Difference]:
-        reasons = Reasons(self.tokenizations)
+        reasons = Reasons(self.tokenizations, self._names)
 
         def outline(items: list[Item], with_ids: bool) -> list[object]:
             lost = [item.role if item.role in ("gap", "unknown") else "" for item in items]
@@ -85,16 +89,10 @@ class Comparison(Result):
             (each.start, each.end, text[each.start : each.end], *map(cut_label, each._segment.rows), each.explanation)
             for each in self.differences
         )
-        names = distinct([tokens._name for tokens in self.tokenizations])
-        return table(rows, ["start", "end", "text", *names, "explanation"])
+        return table(rows, ["start", "end", "text", *self._names, "explanation"])
 
     def __repr__(self) -> str:
         return f"<Comparison of {len(self.tokenizations)} tokenizers: {plural(len(self.differences), 'difference')}>"
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """Number the repeats, as two toys or two trained tokenizers share a name."""
-    return [f"{name} ({names[:at].count(name) + 1})" if name in names[:at] else name for at, name in enumerate(names)]
 
 
 def compare(text: str, *tokenizers: Source) -> Comparison:

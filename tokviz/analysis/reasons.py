@@ -18,10 +18,7 @@ def cut_label(items: Sequence[Item]) -> str:
 class Side(NamedTuple):
     tokens: Tokenization
     items: list[Item]
-
-    @property
-    def name(self) -> str:
-        return self.tokens._name
+    name: str
 
     @property
     def scheme(self) -> str:
@@ -42,8 +39,8 @@ class Side(NamedTuple):
 
 
 class Reasons:
-    def __init__(self, rows: Sequence[Tokenization]) -> None:
-        self.rows = rows
+    def __init__(self, rows: Sequence[Tokenization], names: Sequence[str]) -> None:
+        self.rows, self.names = rows, names
         lexicons = [row._encoder.lexicon for row in rows]
         self.one_vocabulary: Memo[tuple[int, int], bool] = Memo(
             lambda pair: lexicons[pair[0]] is lexicons[pair[1]] or lexicons[pair[0]].ids == lexicons[pair[1]].ids
@@ -53,7 +50,7 @@ class Reasons:
         )
 
     def explain(self, segment: Segment, first: int, second: int) -> str:
-        a, b = Side(self.rows[first], segment.rows[first]), Side(self.rows[second], segment.rows[second])
+        a, b = (Side(self.rows[at], segment.rows[at], self.names[at]) for at in (first, second))
         plain = f"{a.name} has {a.cut} where {b.name} has {b.cut}."
         if losses := [loss for side in (a, b) if (loss := _loss(side))]:
             return " ".join([plain, *losses])

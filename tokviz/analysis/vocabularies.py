@@ -11,11 +11,11 @@ import regex
 
 from ..errors import TokvizError
 from ..formats.loading import Source, load
+from ..labels import distinct
 from ..lexicon import Lexicon
 from ..result import table
 from ..schemes.ancestry import births
 from ..tokenizer import Tokenizer
-from .comparison import distinct
 
 if TYPE_CHECKING:
     import pandas as pd

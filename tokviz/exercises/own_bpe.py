@@ -65,9 +65,7 @@ def _merging() -> Iterator[Case]:
 
         def hint(given: Any) -> str:
             if "".join(given) != text:
-                return (
-                    "Text was lost or repeated. Keep the other tokens, the last too, and skip both halves of a merge."
-                )
+                return "Text was lost or repeated. Keep the other tokens, the last too; skip both halves of a merge."
             if pair in pairwise(given):
                 return "The pair is still there: merge every occurrence, not just the first."
             return "Merge only this pair, and go from left to right: where it overlaps itself, the left one wins."

@@ -47,7 +47,9 @@ def check_program(tok: Tokenizer, program: Program) -> Diagnosis:
         wrong = [text for text in cases if cases[text] != tok.encode(text)]
         if not wrong:
             return Diagnosis(tok, "", [], correct=True, _scope=scope)
-        smallest = shrink(min(filter(None, wrong), key=len, default=""), failing)
+        smallest = shrink(
+            min(filter(None, wrong), key=lambda text: (not text.isascii(), len(text)), default=""), failing
+        )
         # The failures come first, as they rule most sets out at once.
         search, ordered = Search(tok), {text: cases[text] for text in [smallest, *wrong, *cases]}
         fits = search.fits(ordered)

@@ -53,5 +53,5 @@ SWITCH = Switch(
     _change,
     "Many common words come out in more tokens than they should, though the text decodes correctly.",
     "In each round, merge the pair of lowest rank, wherever in the piece it stands.",
-    ("gpt2", "and"),
+    ("gpt2", " he"),
 )

@@ -116,6 +116,6 @@ SWITCHES = (
         _no_prefix_space,
         "The first word gets the tokens of a word's middle.",
         "Put the ▁ marker or a space in front of the text, as the model was trained with.",
-        ("t5", "the"),
+        ("t5", "e"),
     ),
 )

@@ -68,11 +68,11 @@ def shrink(text: str, failing: Callable[[Sequence[str]], Iterable[bool]]) -> str
 
     `failing` is asked about many texts at once, as starting a program may be slow.
     """
-    while text:
+    while text[1:]:
         sizes = {max(1, len(text) >> halvings) for halvings in range(8)} | {1}
         cuts = [(at, at + size) for size in sizes for at in range(0, len(text), size)]
         shorter = {text[:start] + text[end:] for start, end in cuts} | {text[start:end] for start, end in cuts}
-        candidates = sorted(shorter - {text}, key=lambda each: (len(each), each))
+        candidates = sorted(shorter - {text, ""}, key=lambda each: (len(each), each))
         if (found := next((each for each, fails in zip(candidates, failing(candidates)) if fails), None)) is None:
             break
         text = found

@@ -53,5 +53,5 @@ SWITCH = Switch(
     _change,
     "Word starts and word middles are mixed up, and a word vanishes from its first unknown character on.",
     "Keep the ▁ markers, and pick the cut with the best total score.",
-    ("t5", "ing"),
+    ("t5", "e"),
 )

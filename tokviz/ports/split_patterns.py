@@ -53,7 +53,7 @@ SWITCHES = (
         lambda encoder, name: _edit(encoder, lambda stage: by_pattern(name)),
         "Ordinary words are right, but numbers, contractions or line ends are cut elsewhere.",
         "Use the split pattern that was published with this vocabulary.",
-        ("gpt2", "2000"),
+        ("gpt2", " 1"),
         values=("cl100k", "o200k", "gpt2", "whitespace"),
     ),
     Switch(

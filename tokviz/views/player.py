@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..analysis.alignment import Item, Segment
-from ..analysis.comparison import Comparison, distinct
+from ..analysis.comparison import Comparison
 from ..labels import quote, visible
 from ..pipeline.stage import Range
 from .boards import Frame, Window, frames
@@ -70,7 +70,7 @@ def player(comparison: Comparison, focus: float, *extras: Content, live: bool = 
     start, end = _word_at(text, segment)
     near = [each for each in segments if each.end > start and each.start < end] or [segment]
     panes, count, spans = [], 1, []
-    for row, name in enumerate(distinct([tokens._name for tokens in comparison.tokenizations])):
+    for row, name in enumerate(comparison._names):
         items = [item for each in near for item in each.rows[row] if item.piece]
         chosen = next((item for item in items if coordinate(item.high) > focus), items[-1] if items else None)
         if chosen is None or chosen.piece is None:

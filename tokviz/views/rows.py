@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 import regex
 
 from ..analysis.alignment import Item, Position, Segment
-from ..analysis.comparison import Comparison, distinct
+from ..analysis.comparison import Comparison
 from ..labels import hexed, number, shorten, visible
 from ..pipeline.stage import Range
 from ..schemes.ancestry import birth
@@ -217,7 +217,7 @@ class Rows:
         return div("cell", (self._cell(0, column) for column in self._columns()), dir="auto")
 
     def html(self) -> Html:
-        names = [shorten(name, 36) for name in distinct([row._name for row in self.rows])]
+        names = [shorten(name, 50) for name in self.comparison._names]
         counts: list[Content] = [*self.totals]
         room = max(12, self.width - 0.75 * max(map(len, names)) - 0.75 * max(map(len, self.totals)))
         blank: list[Content] = [None] * len(names)

@@ -1,0 +1,21 @@
+name: tokviz
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9
+  - fonttools>=4.50
+  - huggingface_hub>=1.0
+  - ipywidgets>=8.1
+  - jupyterlab>=4.4
+  - matplotlib-base>=3.9
+  - pandas>=2.2
+  - protobuf>=4.25
+  - regex>=2024.11.6
+  - sentencepiece>=0.2.1
+  - tiktoken>=0.9
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - --editable .
