@@ -11,7 +11,7 @@ test: .venv/.tested
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest --nbval tokviz tests notebooks $(ARGS)
+	$(BIN)/pytest --nbval tokviz tests docs README.md notebooks $(ARGS)
 
 bench: .venv/.tested
 	$(BIN)/python tests/benchmarks/bench.py $(ARGS)

@@ -1,0 +1,18 @@
+import pytest
+from lab import CHROMIUM, NO_CHROMIUM, lab_in
+
+
+@pytest.fixture(scope="session")
+def running_lab(tmp_path_factory):
+    if not CHROMIUM:
+        pytest.skip(NO_CHROMIUM)
+    with lab_in(tmp_path_factory.mktemp("lab")) as lab:
+        yield lab
+
+
+@pytest.fixture
+def lab(running_lab):
+    running_lab.errors.clear()
+    yield running_lab
+    running_lab.close()
+    assert [error for error in running_lab.errors if "blob:" in error] == []  # where anywidget runs our scripts
