@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -34,14 +35,16 @@ def test_offsets_go_through_sentencepieces_normalizer():
     text = "  ﬁne   Ｗater"
     assert [(token.label, text[token.start : token.end]) for token in load("t5").tokenize(text)] == [
         ("·fine", "ﬁne"),
-        ("·Water", "   Ｗater"),
+        ("·Water", " Ｗater"),
     ]
 
 
 def test_labels_hide_nothing_and_replace_nothing():
     for text in texts(200, extra=["\ud800"]):
         for token in load("gpt2").tokenize(text):
-            assert token.label and not set(token.label) & set(" \n\t\r\x00\x1b\xa0\u200b\ufffd\ufeff")
+            assert token.label and not set(re.sub("‹[0-9A-F ]+›", "", token.label)) & set(
+                " \n\t\r\x00\x1b\xa0\u200b\ufffd\ufeff"
+            )
 
 
 def test_vocabulary_lookups():

@@ -152,6 +152,10 @@ class Tokenizer(Shown):
         kept = (name for name in self._switches if changed.isdisjoint(switches.find(name).stages))
         return Tokenizer(self._base, self._source, (*kept, *dict.fromkeys(names)))
 
+    def named(self, name: str) -> "Tokenizer":
+        """The same tokenizer under another name, for tables and figures."""
+        return Tokenizer(self._base, checked_text(name), self._switches)
+
     def at(self, merges: int) -> "Tokenizer":
         """This rank-merge tokenizer as it stood after its first `merges` merges. Tokens keep their ids."""
         from .training.rewind import rewind

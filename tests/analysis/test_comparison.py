@@ -53,7 +53,7 @@ def test_cuts_inside_one_character():
 
 
 def test_what_is_removed_by_design_is_no_difference():
-    assert spans("The  river\nrose \n", "gpt2", "bert", "t5") == []
+    assert spans("The  river\n rose \n", "gpt2", "bert", "t5") == []
     assert spans("a cafe\u0301", "gpt2", "bert") == []
     assert spans("the otters", "gpt2", "bert") == [" otters"]
 

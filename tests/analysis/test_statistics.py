@@ -17,7 +17,7 @@ def test_vocabulary_rows():
     kinds = {"ing": "continuation", "·12": "digits", "...": "punctuation", "↵↵": "whitespace", "‹E4›": "byte"}
     kinds |= {"‹E4 B8›": "partial UTF-8", "<|endoftext|>": "special"}
     assert frame["kind"][list(kinds)].to_dict() == kinds
-    assert frame["script"]["·и"] == "Cyrillic"
+    assert frame["script"]["и"] == "Cyrillic"
     assert load("bert").vocabulary.to_frame().set_index("label")["kind"][["the", "##s"]].tolist() == [
         "word start",
         "continuation",
@@ -151,9 +151,10 @@ def test_disagreement_by_hand():
 def test_searching_a_vocabulary():
     index = Index(load("gpt2")._encoder.lexicon)
     assert index.search(" the", "text", None, None, "id")[:2] == [262, 484]
+    assert index.search("·the", "text", None, None, "id")[0] == 262
     assert index.search("^ the$", "pattern", None, None, "id") == [262]
     assert index.search("256-258", "id", "word start", "Latin", "text") == [257, 256]
     assert len(load("gpt2").vocabulary[index.search("", "text", None, None, "longest")[0]].bytes) == 128
-    for query, message in (("(", "not valid"), (r"(?:.|.|.?)+\0", "backtracks")):
+    for query, message in (("(", "not valid"), (r"^(-|--)+(?<!-)$|^(=|==)+$(?<!=)", "backtracks")):
         with pytest.raises(tokviz.TokvizError, match=message):
             index.search(query, "pattern", None, None, "longest")

@@ -60,13 +60,14 @@ def test_tokenizers_can_be_added_switched_and_removed(lab):
     expect(widget.locator(".tv-name")).to_have_count(2)
     widget.get_by_label("+ tokenizer").select_option("t5")
     expect(sentences(widget)).to_contain_text(["Join", "Take “otter”", "The only way"])
-    widget.get_by_label("switch").first.select_option(label="per-character")
+    widget.get_by_label("switch").first.select_option("0:per-character")
     expect(widget.locator(".tv-name")).to_have_count(4)
     widget.get_by_label("remove bert").click()
     expect(widget.locator(".tv-name")).to_have_text(["gpt2 · rank-merge", "t5 · unigram", "gpt2 · per-character"])
     widget.get_by_label("or a Hub id or path").fill("gtp2")
     widget.get_by_label("or a Hub id or path").press("Enter")
     expect(widget.get_by_role("alert")).to_contain_text("Did you mean 'gpt2'")
+    expect(widget.get_by_label("or a Hub id or path")).to_have_value("gtp2")
 
 
 def test_awkward_text(lab):
@@ -98,7 +99,7 @@ def test_fast_typing_in_one_widget_ends_current_and_leaves_the_other_alone(lab):
     second.locator("textarea").press("Control+End")
     second.locator("textarea").press_sequentially("and then the river", delay=0)
     expect(tokens(second).last).to_have_text("·river")
-    expect(second.locator(".tv-count").first).to_have_text("4,004 tokens")
+    expect(second.locator(".tv-count").first).to_have_text("4,004 tokens in all")
     expect(tokens(first)).to_have_text(["one"])
     second.get_by_label("last", exact=True).click()
     expect(first.locator(".tv-position")).to_have_text("step 1 of 2")
@@ -117,4 +118,9 @@ def test_keyboard_alone_in_a_narrow_window(lab):
         expect(widget.locator(".tv-head .tv-title")).to_have_text(piece)
     page.keyboard.press("End")
     expect(widget.locator(".tv-position")).to_have_text("result")
+    expect(widget.locator(".tv-details")).to_contain_text("id 30972")
+    widget.get_by_label("+ tokenizer").focus()
+    for key in ("x", "ArrowDown", "ArrowDown", "Enter"):  # in JupyterLab, x cuts the cell
+        page.keyboard.press(key)
+    expect(widget.locator(".tv-pill > span")).to_have_text(["gpt2", "gpt2 · greedy-trie", "bert"])
     assert widget.evaluate("root => root.scrollWidth <= root.clientWidth")

@@ -24,6 +24,12 @@ def test_training_player(lab):
     expect(widget.locator(".tv-position")).to_have_text("merge 1 of 44")
     widget.locator(".tv-slider").fill("1")
     expect(widget.locator(".tv-why")).to_contain_text("“i” and “n”")
+    widget.get_by_label("alphabet").select_option("characters")
+    widget.get_by_label("vocabulary size").fill("120")
+    expect(widget.locator("[data-region=frame]")).not_to_contain_text("258 tokens")
+    page.wait_for_timeout(500)
+    widget.get_by_label("alphabet").select_option("bytes")
+    expect(widget.get_by_label("vocabulary size")).to_have_value("356")
 
 
 def test_vocabulary_browser(lab):
@@ -58,8 +64,8 @@ def test_diagnosis_widget(lab):
 def test_quiz(lab):
     widget = lab.run("tokviz.exercises.where_are_the_cuts(text='gracefully').ask()").locator(".tv-live")
     for places, reply in (([9], "longest match"), ([9, 6], "Correct")):
-        for name in [*(f"cut at place {place}" for place in places), "check"]:
-            widget.get_by_label(name, exact=True).click()
+        for name in [*(f"cut at place {place}," for place in places), "check"]:
+            widget.get_by_label(name).click()
             expect(widget).not_to_have_attribute("aria-busy", "true")
         expect(widget.get_by_role("status")).to_contain_text(reply)
 
@@ -81,7 +87,7 @@ def test_static_views_survive_an_untrusted_notebook(lab):
             const kept = document.querySelectorAll(".tv-view")[at].querySelectorAll("*");
             if (sent.length !== kept.length) return [`${sent.length} elements became ${kept.length}`];
             return sent.flatMap((each, index) => [...each.style, "dir"]
-                .filter(name => name === "dir" ? each.dir !== kept[index].dir : each.style[name] !== kept[index].style[name])
+                .filter(name => (each.style[name] ?? each[name]) !== (kept[index].style[name] ?? kept[index][name]))
                 .map(name => `${each.className}: ${name}`));
         })""",
         pages,

@@ -89,7 +89,9 @@ def test_minbpe_samples_against_applying_the_merges_in_order(name):
     import regex
 
     _, pattern, count, *rest = read(reference("vocabularies") / name).rstrip("\n").split("\n")
-    merges, tok = [tuple(map(int, line.split())) for line in rest[int(count) :]], load(reference("vocabularies") / name)
+    merges = [tuple(map(int, line.split())) for line in rest[int(count) :]]
+    with pytest.warns(UserWarning, match=r"line \d+: .*damaged merge"):
+        tok = tokviz.load(reference("vocabularies") / name)
     for text in [sample("prose")[:600], *texts(30)]:
         expected = []
         for piece in regex.findall(pattern, text) if pattern else [text]:
@@ -143,6 +145,7 @@ BROKEN = {
     "missing token": ({"merges.txt": "#version\na b\na z\n", "vocab.json": json.dumps(MODEL["vocab"])}, "line 3.*'z'"),
     "missing in json": ({"x": json.dumps({"model": {**MODEL, "merges": ["b a"]}})}, "'ba'.*number 1"),
     "future token": ({"x": "forgebpe v1\n257\n256 97 300\n"}, "line 3.*300"),
+    "missing in minbpe": ({"x": "minbpe v1\n\n0\n97 98\n8192 1\n"}, "line 5.*8192"),
     "shared id": ({"x": json.dumps({"model": {**MODEL, "vocab": {"a": 0, "b": 0}}})}, "share the id"),
     "wrong shape": ({"x": json.dumps({"model": MODEL, "normalizer": 3})}, "not a valid"),
     "doubling": ({"x": "minbpe v1\n\n0\n" + "".join(f"{a} {b}\n" for a, b in DOUBLING)}, "line 20.*limit"),
@@ -171,7 +174,7 @@ def test_a_huge_file_is_refused(tmp_path):
 
 def test_a_files_own_stages_cannot_run_away(tmp_path):
     with pytest.raises(tokviz.TokvizError, match="backtracks"):
-        tokviz.load(write(tmp_path, {"x": with_split(r"(a|a|a?)+[bc]{2}")})).encode("a" * 60 + "b")
+        tokviz.load(write(tmp_path, {"x": with_split("(a|aa)+$")})).encode("a" * 60 + "b")
     double = {"type": "Replace", "pattern": {"String": "a"}, "content": "aa"}
     spec = {"model": MODEL, "normalizer": {"type": "Sequence", "normalizers": [double] * 60}}
     for call in ("encode", "tokenize"):

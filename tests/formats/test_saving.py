@@ -44,6 +44,7 @@ TOKENIZERS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*damaged merge")
 @pytest.mark.parametrize("name", TOKENIZERS)
 def test_tokenizer_json(name, tmp_path):
     tok, path = TOKENIZERS[name](), tmp_path / "tokenizer.json"

@@ -48,7 +48,10 @@ def test_correct_encoders_are_clean():
     assert tokviz.check("t5", lambda text: np.array(sentencepiece_model().encode(text), dtype=int)).correct
 
 
-def homework(cut, findall=regex.compile(PATTERNS["gpt2"]).findall):
+SPLIT = regex.compile(PATTERNS["gpt2"])
+
+
+def homework(cut, findall=SPLIT.findall):
     """GPT-2 as a student might write it, sharing no code with tokviz."""
     ranks = tiktoken_gpt2()._mergeable_ranks
 
@@ -89,7 +92,7 @@ def edited(theirs, **parts):
 ASCII = r"'s|'t|'re|'ve|'m|'ll|'d| ?[a-zA-Z]+| ?[0-9]+| ?[^\sa-zA-Z0-9]+|\s+(?!\S)|\s+"
 FAULTY = [
     ("gpt2", lambda: homework(longest), {"greedy-trie"}),
-    ("gpt2", lambda: homework(merging(lambda found: found[0])), {"left-to-right"}),
+    ("gpt2", lambda: homework(merging(lambda found: found[0])), {"left-to-right-tokens"}),
     ("gpt2", lambda: homework(merging(min), lambda text: [text]), {"no-split"}),
     ("gpt2", lambda: homework(merging(min), re.compile(ASCII).findall), {"ascii-classes"}),
     ("gpt2", lambda: homework(merging(min), re.compile(ASCII, re.ASCII).findall), {"ascii-classes", "ascii-spaces"}),
@@ -115,13 +118,10 @@ def test_independent_faulty_encoders(name, make, causes):
     found = tokviz.check(name, encode := make())
     assert (found.correct, found.error, set(found.causes)) == (False, None, causes)
     assert causes or "cause is not known" in found.explanation
-    for candidate, passes in ((load(name).encode, True), (encode, False)):
-        namespace = {"encode": candidate}
-        exec(found.regression_test, namespace)
-        if passes:
-            namespace["test_encode_matches_the_reference"]()
-        else:
-            pytest.raises(AssertionError, namespace["test_encode_matches_the_reference"])
+    run = found.regression_test + "test_encode_matches_the_reference()"
+    exec(run, {"encode": load(name).encode})
+    with pytest.raises(AssertionError):
+        exec(run, {"encode": lambda text: list(getattr(encode(text), "ids", encode(text)))})
 
 
 def test_three_causes_on_one_text():

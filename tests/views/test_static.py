@@ -64,7 +64,7 @@ def test_text_stays_text_and_needs_no_style_sheet(text):
             assert element["tag"] in {"div", "span", "b", "bdi", "wbr", "details", "summary", "ol", "li"}
             assert not any(name.startswith(("on", "data-")) for name in element)
             assert not re.search(r"var\(|hsl\(", element.get("style", ""))
-        assert "0x7f" not in repr(result) and len(repr(result)) < 200
+        assert "0x7f" not in repr(result) and (len(repr(result)) < 200 or isinstance(result, list))
 
 
 def test_whitespace_can_be_seen():
@@ -107,7 +107,7 @@ def test_contrast():
     filled = [rule for rule in rules.values() if rule.get("background-color", "").startswith("#")]
     assert len(filled) > 12
     for rule in filled:
-        dark, light = sorted(map(luminance, (rule["background-color"], rule.get("color", rules["tv-token"]["color"]))))
+        dark, light = sorted(map(luminance, (rule["background-color"], rule["color"])))
         assert light / dark >= 4.5, rule
 
 

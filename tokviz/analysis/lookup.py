@@ -8,12 +8,14 @@ from functools import cached_property
 import regex
 
 from ..errors import TokvizError
+from ..labels import MARKS
 from ..lexicon import Lexicon, Memo
 from ..pipeline.patterns import Pattern
 from .vocabularies import classify
 
 ORDERS = ("id", "longest", "shortest", "text")
 TIME_LIMIT = 2
+_UNMARK = {ord(mark): character for character, mark in MARKS.items()}
 
 
 class Index:
@@ -61,8 +63,9 @@ class Index:
                 raise TokvizError("Search by id takes a number, or a range such as 256-300.")
             low, high = int(match[1]), int(match[2] or match[1])
             return [id for id, _ in rows if low <= id <= high]
-        found = [id for id, text in rows if query in text]
-        exact = self.lexicon.by_bytes.get(query.encode(errors="surrogatepass"))
+        meant = query.translate(_UNMARK)  # people type tokens as they are shown
+        found = [id for id, text in rows if meant in text or query in text]
+        exact = self.lexicon.by_bytes.get(meant.encode(errors="surrogatepass"))
         return (
             [exact, *(id for id in found if id != exact)]
             if order == "id" and exact is not None and exact in found

@@ -48,7 +48,13 @@ class Stages(Shown):
                 "normalize", ", ".join(dict.fromkeys(s.name for s in encoder.normalizers)) or "none", shown(normalized)
             ),
             Row("split", ", ".join(stage.name for stage in encoder.splitters) or "none", shown(pieces)),
-            Row("scheme", encoder.scheme.name + " over bytes" * lexicon.byte_level, cut),
+            Row(
+                "scheme",
+                encoder.scheme.name
+                + " over bytes" * lexicon.byte_level
+                + f" ({lexicon.space} shows as ·)" * bool(lexicon.space),
+                cut,
+            ),
             Row("framing", f"adds {' '.join(added) or 'nothing'}", [(t.label, tokens._role(t)) for t in tokens]),
         ]
 

@@ -140,6 +140,10 @@ def check_step(name: str, function: Callable[..., Any]) -> Feedback:
         if given == case.expected:
             return None
         wrong = f"{call} should return {case.expected}, but returned {given!r:.200}."
+        if not isinstance(given, type(case.expected)):
+            return f"{wrong} The result should be a {type(case.expected).__name__}."
+        if name == "train" and not all(isinstance(pair, tuple) for pair in given):
+            return f"{wrong} Each merge should be a tuple of two tokens."
         try:
             return f"{wrong} {case.hint(given)}"
         except (TypeError, AttributeError, LookupError, StopIteration):  # not even the right kind of value

@@ -26,6 +26,12 @@ _HABITS = {
     "fewest-tokens": "That is a cut into the fewest tokens.",
     "rank-merge": "That is what merging by rank gives.",
 }
+_RULES = {
+    "rank-merge": " Keep joining the pair of lowest rank, until none is left that can merge.",
+    "unigram": " Add up the scores: another cut has a higher total.",
+    "wordpiece": " At each position, take the longest token.",
+    "greedy-trie": " At each position, take the longest token.",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,6 +49,7 @@ class Question(Shown):
     parts: list[str]  # an answer picks places between these: place 1 is after the first
     _facts: list[tuple[str, str]]  # what is needed to work it out: tokens or pairs, and their ranks or scores
     _judge: Callable[[set[int]], Feedback]
+    _right: set[int]
     _one_place: bool
     _another: Callable[[], "Question"]
 
@@ -75,7 +82,8 @@ class Question(Shown):
 def _records(tok: Tokenizer, rng: random.Random, text: str | None) -> Iterator[Record]:
     """Traces of short pieces that the vocabulary covers: from the text, else sample words, then joined tokens."""
     lexicon = tok._encoder.lexicon
-    words = sorted({" " + word for word in (sample_text() if text is None else checked_text(text)).split()})
+    given = filter(str.isalpha, sample_text().split()) if text is None else checked_text(text).split()
+    words = sorted({" " + word for word in given})
     rng.shuffle(words)
     ids = list(lexicon.ordinary.values())
     joined = (
@@ -124,7 +132,13 @@ def next_merge(tokenizer: Source = "gpt2", *, seed: int = 0, text: str | None = 
     facts = sorted({(pair.label, worth(record.lexicon, pair.value or 0)) for pair in possible})
     parts = list(map(record.name, board))
     return Question(
-        "Which merge comes next?", parts, facts, judge, True, lambda: next_merge(tok, seed=seed + 1, text=text)
+        "Which merge comes next?",
+        parts,
+        facts,
+        judge,
+        {board.index(step._left) + 1},
+        True,
+        lambda: next_merge(tok, seed=seed + 1, text=text),
     )
 
 
@@ -168,11 +182,10 @@ def where_are_the_cuts(tokenizer: Source = "gpt2", *, seed: int = 0, text: str |
             for start, end in pairwise(edges)
             if lexicon.prefix * bool(start) + record.piece[start:end] not in lexicon.ids
         )
-        crossing = (step for step in record.steps if any(a < place < b for _, a, b in step._made for place in places))
-        decisive = next((f" {step.explanation}" for step in crossing), "")
-        return Feedback(
-            False, f"{next(habits, next(absent, 'Those are all tokens, but not the ones it picks.'))}{decisive} {truth}"
-        )
+        crossing = (step for step in record.steps if isinstance(step, MergeStep) and step._right[1] in places)
+        decisive = next((f" This merge joins across one of your cuts. {step.explanation}" for step in crossing), "")
+        mistake = next(habits, next(absent, "Those are all tokens, but not the ones it picks."))
+        return Feedback(False, mistake + (decisive or _RULES.get(tok.scheme, "")))
 
     parts = [record.text(at, at + 1) for at in range(len(record.piece))]
     prompt = f"Where does {tok._title} cut this?"
@@ -181,6 +194,7 @@ def where_are_the_cuts(tokenizer: Source = "gpt2", *, seed: int = 0, text: str |
         parts,
         _facts(record, tok.scheme),
         judge,
+        right,
         False,
         lambda: where_are_the_cuts(tok, seed=seed + 1, text=text),
     )

@@ -1,6 +1,6 @@
 """What the BPE formats share: checking a vocabulary, reading merges, and putting an encoder together."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ..byte_table import CHARACTERS
@@ -39,7 +39,8 @@ def pair_ranks(
     for rank, merge in enumerate(merges):
         try:
             left, right = merge.split(" ") if isinstance(merge, str) else merge
-            ranks[ids[left], ids[right]] = rank, ids[left + right[len(prefix) :]]
+            pair = ids[left], ids[right]
+            ranks[pair] = rank, ids[left + right[len(prefix) :]]
         except KeyError as missing:
             raise error(
                 f"the merge {merge!r:.80} needs {missing!s:.80}, which is not in the vocabulary", rank
@@ -70,14 +71,13 @@ def bpe_encoder(
     return Encoder(lexicon, RankMerge(lexicon), added, splitters=splitters, spelling=spelling)
 
 
-def grow_from_bytes(file: File, pairs: Iterable[tuple[int, int, int]]) -> tuple[dict[int, str], dict[Pair, Merge]]:
-    """Ids 0 to 255 are the bytes, and each (line, left, right) makes the next id."""
+def grow_from_bytes(file: File, rows: Iterable[Sequence[int]]) -> tuple[dict[int, str], dict[Pair, Merge]]:
+    """Ids 0 to 255 are the bytes, and each (id, left, right, line) makes one more token."""
     spellings, total = dict(enumerate(CHARACTERS)), 0
     merges: dict[Pair, Merge] = {}
-    for line, left, right in pairs:
-        id = len(spellings)
-        if max(left, right) >= id:
-            raise file.error(f"the merge needs token {max(left, right)}, which does not exist yet", line)
+    for id, left, right, line in rows:
+        if missing := [each for each in (left, right) if each not in spellings]:
+            raise file.error(f"the merge needs token {missing[0]}, which no earlier line makes", line)
         spellings[id] = spellings[left] + spellings[right]
         total += len(spellings[id])
         if len(spellings[id]) > MAX_TOKEN or total > MAX_TOTAL:

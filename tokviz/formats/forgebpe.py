@@ -15,7 +15,7 @@ def _read(file: File, pattern: str | None) -> Encoder:
     for expected, (id, _, _, line) in enumerate(rows, 256):
         if id != expected:
             raise file.error(f"expected the id {expected}, found {id}", line)
-    spellings, merges = grow_from_bytes(file, ((line, left, right) for _, left, right, line in rows))
+    spellings, merges = grow_from_bytes(file, rows)
     return bpe_encoder(spellings, {}, named_splitters(pattern), byte_level=True, merges=merges)
 
 

@@ -1,10 +1,15 @@
 """`minbpe v1`: the split pattern, a count of special tokens, `token id` for each, then `left right` per merge."""
 
+import warnings
+
 from ..encoder import Encoder
 from ..pipeline.patterns import Pattern
 from ..pipeline.splitters import Matches, named_splitters
 from .bpe import bpe_encoder, grow_from_bytes
 from .file import File, Format
+
+# The models published with minbpe.mojo each have this line. Any other merge of a missing token is refused.
+_DAMAGED = (8192, 0)
 
 
 def _read(file: File, pattern: str | None) -> Encoder:
@@ -16,8 +21,12 @@ def _read(file: File, pattern: str | None) -> Encoder:
             raise file.error("expected a special token and its id; is the file cut off?", line)
         specials[content] = int(id)
     lines = (line for line in range(4 + count, len(file.lines) + 1) if file.lines[line - 1].strip())
-    pairs = ((line, left, right) for line in lines for left, right in [file.numbers(line, 2, "two ids")])
-    spellings, merges = grow_from_bytes(file, pairs)
+    rows = [(id, *file.numbers(line, 2, "two ids"), line) for id, line in enumerate(lines, 256)]
+    for row in [row for row in rows if row[1:3] == _DAMAGED and row[0] <= _DAMAGED[0]]:
+        cause = f"minbpe.mojo's damaged merge `8192 0` can never apply, so the id {row[0]} is left unused"
+        warnings.warn(str(file.error(cause, row[3])), stacklevel=1)
+        rows.remove(row)
+    spellings, merges = grow_from_bytes(file, rows)
     if taken := spellings.keys() & specials.values():
         raise file.error(f"the id {min(taken)} belongs to both a special token and an ordinary one")
     splitters = named_splitters(pattern)

@@ -32,7 +32,12 @@ class SentencePieceNormalizer(Rewriter):
         for at in range(len(text) - 2, 0 if text[0] == "▁" else -1, -1):
             if ends[at] == offsets[at]:  # one character became several
                 ends[at] = ends[at + 1]
-        origins = list(map(span.origin, offsets, ends))
+        # Of a run of spaces that became one marker, all but the last were removed.
+        starts = [
+            max(start, end - 1) if each == "▁" and span.text[start:end].isspace() else start
+            for each, start, end in zip(text, offsets, ends)
+        ]
+        origins = list(map(span.origin, starts, ends))
         return Span(text, [start for start, _ in origins], [end for _, end in origins])
 
 

@@ -7,6 +7,7 @@ from ..analysis.vocabularies import named
 from ..errors import TokvizError
 from ..formats.loading import Source, load
 from ..labels import shorten, visible
+from ..schemes import RankMerge
 from ..schemes.merge_steps import MergeStep, worth
 from ..views.markup import paint
 from .style import GREY, INK, TINTS, axes, drawable, literal
@@ -61,7 +62,7 @@ def tokenization(text: str, *tokenizers: Source, ids: bool = True, ax: "Axes | N
 def merge_tree(text: str, tokenizer: Source = "gpt2", *, ax: "Axes | None" = None) -> "Axes":
     """The merges that build the tokens of a short text, each drawn at the height of its turn."""
     tok = load(tokenizer)
-    if tok.scheme not in ("rank-merge", "left-to-right"):
+    if not isinstance(tok._encoder.scheme, RankMerge):
         raise TokvizError(f"{tok.name} does not merge, so it has no merge tree.")
     records = [piece._record for piece in tok.trace(text).pieces]
     size, height = (sum(len(each.piece) for each in records), max((len(each.steps) for each in records), default=0))

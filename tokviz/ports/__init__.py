@@ -15,7 +15,8 @@ from . import (
 
 # In the order in which they are applied: one that wraps the scheme comes after those that replace it.
 register(
-    left_to_right.SWITCH,
+    left_to_right.BY_PAIR,
+    left_to_right.BY_TOKEN,
     whole_piece.SWITCH,
     per_character.SWITCH,
     shortest_match.SWITCH,

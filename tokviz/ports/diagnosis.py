@@ -114,7 +114,7 @@ class Diagnosis(Result):
             listed = "; ".join(sets[:8]) + f"; and {len(sets) - 8} more" * (len(sets) > 8)
             advice = "No text was found on which they differ."
             if (text := self.separating_text) is not None:
-                advice = f"To tell them apart, try the text {text!a}."
+                advice = f"To tell them apart, try the text {text!r}."
             sentences = [
                 f"{len(sets)} explanations reproduce {self._scope} equally well: {listed}. {advice} Taking the first:"
             ]

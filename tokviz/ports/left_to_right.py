@@ -1,10 +1,11 @@
 """Merging the leftmost pair that can merge, whatever its rank."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ..encoder import Encoder
 from ..labels import quote
-from ..lexicon import GAP, Match
+from ..lexicon import GAP, JoinedRanks, Lexicon, Match
 from ..record import Record
 from ..schemes import RankMerge
 from ..schemes.merge_steps import MergeStep, worth
@@ -41,17 +42,41 @@ class LeftToRight(RankMerge):
         return sorted(done + [each for each in symbols if each[0] == GAP], key=lambda match: match[1])
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class LeftToRightTokens(LeftToRight):
+    name = "left-to-right-tokens"
+
+
 def _change(encoder: Encoder) -> Encoder:
     if objection := RankMerge.objection(encoder.lexicon):
         raise Inapplicable(objection)
     return replace(encoder, scheme=LeftToRight(encoder.lexicon))
 
 
-SWITCH = Switch(
+@lru_cache(maxsize=4)
+def _without_the_list(lexicon: Lexicon) -> Lexicon:
+    return replace(lexicon, merges=JoinedRanks(lexicon.ordinary, lexicon.spellings))
+
+
+def _change_to_tokens(encoder: Encoder) -> Encoder:
+    if not isinstance(encoder.lexicon.merges, dict) or encoder.lexicon.prefix:
+        raise Inapplicable("it has no list of merges to ignore")
+    return replace(encoder, scheme=LeftToRightTokens(_without_the_list(encoder.lexicon)))
+
+
+BY_PAIR = Switch(
     "left-to-right",
     ("scheme",),
     _change,
     "Many common words come out in more tokens than they should, though the text decodes correctly.",
     "In each round, merge the pair of lowest rank, wherever in the piece it stands.",
     ("gpt2", " he"),
+)
+BY_TOKEN = Switch(
+    "left-to-right-tokens",
+    ("scheme",),
+    _change_to_tokens,
+    "Any two neighbours that spell a token are joined, from the left, so some words are cut elsewhere.",
+    "Merge only the pairs in the list of merges, lowest rank first.",
+    ("gpt2", "rink"),
 )

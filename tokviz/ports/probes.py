@@ -1,9 +1,10 @@
 """Texts on which tokenizers go wrong, and shrinking one that did."""
 
 import random
+import re
 from collections.abc import Callable, Iterable, Sequence
 
-from ..switches import offered
+from ..switches import find, offered
 from ..tokenizer import Tokenizer
 
 PROBES = (
@@ -24,7 +25,6 @@ PROBES = (
     "a 🙂 b, snow☃man 👨‍👩‍👧",
     'aaaaaaa ------- ..... !!?? (brackets) "quotes" a-b',
 )
-_SCHEMES = ("rank-merge", "greedy-trie", "fewest-tokens", "left-to-right", "no-whole-piece")
 
 
 def special_probes(tok: Tokenizer) -> list[str]:
@@ -34,7 +34,10 @@ def special_probes(tok: Tokenizer) -> list[str]:
 def vocabulary_probes(tok: Tokenizer) -> list[str]:
     """Words made of this vocabulary's own tokens, picked so that every two schemes differ on one."""
     lexicon, rng = tok._encoder.lexicon, random.Random(0)
-    schemes = [tok, *(tok.using(name) for name in offered(tok._base, tok._switches) if name in _SCHEMES)]
+    schemes = [
+        tok,
+        *(tok.using(name) for name in offered(tok._base, tok._switches) if find(name).stages == ("scheme",)),
+    ]
     ids = list(lexicon.ordinary.values())
     words, parted = list[str](), set[tuple[int, int]]()
     for _ in range(400 if ids else 0):
@@ -63,20 +66,22 @@ def probes(tok: Tokenizer) -> list[str]:
     return list(dict.fromkeys([*PROBES, *vocabulary_probes(tok)]))
 
 
-def shrink(text: str, failing: Callable[[Sequence[str]], Iterable[bool]]) -> str:
-    """Cut stretches out while the text still fails, until no single character can go.
+def shrink(parts: Sequence[str], failing: Callable[[Sequence[str]], Iterable[bool]]) -> str:
+    """Cut stretches out of a text's parts (characters or words) while it still fails, until no one part can go.
 
     `failing` is asked about many texts at once, as starting a program may be slow.
     """
-    while text[1:]:
-        sizes = {max(1, len(text) >> halvings) for halvings in range(8)} | {1}
-        cuts = [(at, at + size) for size in sizes for at in range(0, len(text), size)]
-        shorter = {text[:start] + text[end:] for start, end in cuts} | {text[start:end] for start, end in cuts}
-        candidates = sorted(shorter - {text, ""}, key=lambda each: (len(each), each))
-        if (found := next((each for each, fails in zip(candidates, failing(candidates)) if fails), None)) is None:
+    kept = tuple(parts)
+    while kept[1:]:
+        sizes = {max(1, len(kept) >> halvings) for halvings in range(1, 8)} | {1}
+        cuts = [(at, at + size) for size in sizes for at in range(0, len(kept), size)]
+        shorter = {kept[:start] + kept[end:] for start, end in cuts} | {kept[start:end] for start, end in cuts}
+        candidates = sorted(shorter, key=lambda each: (len(each), each))
+        verdicts = zip(candidates, failing(list(map("".join, candidates))))
+        if (found := next((each for each, fails in verdicts if fails), None)) is None:
             break
-        text = found
-    return text
+        kept = found
+    return "".join(kept)
 
 
 def separating_text(tok: Tokenizer, sets: Sequence[Sequence[str]]) -> str | None:
@@ -90,4 +95,4 @@ def separating_text(tok: Tokenizer, sets: Sequence[Sequence[str]]) -> str | None
     text = max([*texts, " ".join(texts)], key=outcomes)
     if (most := outcomes(text)) == 1:
         return None
-    return shrink(text, lambda texts: (outcomes(each) >= most for each in texts))
+    return shrink(re.findall(r"\s*\S+|\s+", text), lambda texts: (outcomes(each) >= most for each in texts))

@@ -80,15 +80,21 @@ class ReadBack(Step):
     @property
     def candidates(self) -> list[Candidate]:
         """Whole paths: the best, then the runners-up."""
+        record = self._record
+
+        def name(token: Match) -> str:
+            stand_ins = record.lexicon.cover(record.piece, *token[1:]) if token[0] == GAP else [token]
+            return "|".join(map(record.name, stand_ins))
+
         return [
-            Candidate("|".join(map(self._record.name, path)), self.start, self.end, total, not place)
+            Candidate("|".join(map(name, path)), self.start, self.end, total, not place)
             for place, (total, path) in enumerate(self._paths(self.start, self.end))
         ]
 
     @property
     def explanation(self) -> str:
         best, *others = self.candidates
-        result = f"Follow the best edges back from the end: {quote(self.label)}, {stated(best.value, self._counting)}."
+        result = f"Read the best choices back from the end: {quote(self.label)}, {stated(best.value, self._counting)}."
         if not others:
             return f"{result} There is no other path."
         return f"{result} The runner-up is {quote(others[0].label)}, {stated(others[0].value, self._counting)}."

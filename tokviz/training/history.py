@@ -70,6 +70,10 @@ class Training(Result):
         return len(self.merges or self.rounds)
 
     @property
+    def _noun(self) -> str:
+        return "round" if self._settings.scheme == "unigram" else "merge"
+
+    @property
     def _token_counts(self) -> list[int]:
         """The corpus's length before the first step and after each."""
         return [self._initial_tokens, *(each.tokens for each in self.merges), *(each.tokens for each in self.rounds)]
@@ -88,7 +92,8 @@ class Training(Result):
         change = f"The text goes from {counts[0]:,} to {plural(counts[1], 'token')}."
         if self.rounds:
             size, _, _, dropped = self.rounds[index]
-            return f"Drop the {plural(len(dropped), 'token')} that would be missed least, leaving {size:,}. {change}"
+            again = f"Then score the rest again. {change}"
+            return f"Drop the {plural(len(dropped), 'token')} that would be missed least, leaving {size:,}. {again}"
         merge = self.merges[index]
         pair = f"{quote(merge.labels[0])} and {quote(merge.labels[1])} stand together {plural(merge.count, 'time')}"
         best = "the highest score" if self._settings.scheme == "wordpiece" else "more than any other pair"
@@ -111,6 +116,6 @@ class Training(Result):
         return frame if self._settings.scheme == "wordpiece" else frame.drop(columns="score")
 
     def __repr__(self) -> str:
-        steps = plural(self._steps, "round" if self._settings.scheme == "unigram" else "merge")
+        steps = plural(self._steps, self._noun)
         early = ", stopped early" * bool(self.stopped_early)
         return f"<Training: {self._settings.scheme}, {steps}, {len(self.tokenizer.vocabulary):,} tokens{early}>"

@@ -20,6 +20,12 @@ SCHEMES = ("rank-merge", "wordpiece", "unigram")
 ALPHABETS = ("bytes", "characters")
 
 
+class TooSmall(TokvizError):
+    def __init__(self, least: int, message: str) -> None:
+        super().__init__(message)
+        self.least = least
+
+
 def train(
     corpus: Corpus,
     vocab_size: int,
@@ -79,9 +85,10 @@ def learn(texts: list[Document], settings: Settings) -> Training:
     alphabet = _alphabet(pieces, blank.lexicon, settings)
     room = settings.vocab_size - len(settings.special_tokens)
     if (least := len(alphabet) + len(settings.special_tokens)) > settings.vocab_size:
-        raise TokvizError(
+        raise TooSmall(
+            least,
             f"vocab_size is {settings.vocab_size:,}, but it must be at least {least:,}: "
-            f"it counts an alphabet of {len(alphabet):,} and {plural(len(settings.special_tokens), 'special token')}."
+            f"it counts an alphabet of {len(alphabet):,} and {plural(len(settings.special_tokens), 'special token')}.",
         )
     training = _prune(pieces, room, settings) if unigram else _merge(pieces, alphabet, room, blank.lexicon, settings)
     if stopped := training.stopped_early:

@@ -13,12 +13,17 @@ from ..record import Record, Step, replay
 from ..schemes.greedy_trie import Walk
 from ..schemes.lattice_steps import Arrival, ReadBack, shown, stated
 from ..schemes.merge_steps import MergeStep, pairs_on
-from .markup import Content, Html, div, paint, span
+from .markup import RIGHT_TO_LEFT, Content, Html, div, paint, span
 
 
 class Frame(NamedTuple):
     board: Html
     sentence: str
+    weight: int = 0  # where only one frame can be shown, it is the last of the weightiest
+
+
+def still(drawn: Sequence[Frame]) -> Frame:
+    return max(reversed(drawn), key=lambda frame: frame.weight)
 
 
 def bar(row: int, start: float, end: float, classes: str, *contents: Content, title: str | None = None) -> Html:
@@ -71,9 +76,14 @@ class Window:
 
     def board(self, height: int, *bars: Content) -> Html:
         """All frames of a window have one height, so that nothing jumps while stepping."""
+        direction = "rtl" if RIGHT_TO_LEFT.match(self.record.text(self.start, self.end)) else None
         size = f"grid-template-columns:repeat({2 * (self.end - self.start)}, 1.3em)"
         return div(
-            "board", bars, bar(height, 0, 0.5, "floor"), style=f"{size};grid-template-rows:repeat({height}, 2.1em)"
+            "board",
+            bars,
+            bar(height, 0, 0.5, "floor"),
+            style=f"{size};grid-template-rows:repeat({height}, 2.1em)",
+            dir=direction,
         )
 
     def outcome(self) -> str:
@@ -145,7 +155,8 @@ def _tries(window: Window) -> Iterator[Frame]:
         for row, each in enumerate(candidates, top):
             look = "won" if each.won else "missing" if each.value is None else "plain"
             bars.append(window.bar(row, each.start, each.end, f"bar {look}", each.label))
-        yield Frame(window.board(height, bars, _path(window, step)), step.explanation)
+        failed = bool(candidates) and not any(each.won for each in candidates)
+        yield Frame(window.board(height, bars, _path(window, step)), step.explanation, len(candidates) + most * failed)
     yield Frame(window.board(height, window.tokens(1, window.result)), window.outcome())
 
 
@@ -210,6 +221,10 @@ def frames(window: Window) -> tuple[list[Frame], str]:
     if kind is MergeStep and window.record.lexicon.scores:
         return list(_merges(window)), _BOARDS[kind][1].replace("rank", "score")
     draw, key = _BOARDS.get(
-        kind, (_tries, "Each try, in order. Dashed ones are not in the vocabulary." * bool(window.steps))
+        kind,
+        (
+            _tries,
+            "Each try, in order. Dashed ones are not in the vocabulary." * any(s.candidates for s in window.steps),
+        ),
     )
     return list(draw(window)), key

@@ -46,7 +46,7 @@ class Browser(Widget):
                 div("tools", search, choice("by", "_by", ["text", "pattern", "id"]), filters),
                 region("error", role="alert"),
                 region("found", "section"),
-                region("family", "section"),
+                region("family", "section", data_reveal=True),
                 div("top section", text_box("ids", "Paste ids to decode them", 1)),
                 region("decoded"),
             ]
@@ -84,7 +84,7 @@ class Browser(Widget):
             yield span("entry cell", button(entry, "family", id, aria_label=f"token {id}") if live else entry)
         counted = f"{plural(len(found), 'token')} of {len(lexicon.spellings):,}."
         pages = pager(self._page, (len(found) - 1) // PAGE, f"page {self._page + 1:,} of {-(-len(found) // PAGE):,}")
-        yield div("foot", note(f"{counted} Click one for its family."), pages) if live else note(counted)
+        yield div("foot", note(counted + " Click one for its family." * bool(found)), pages) if live else note(counted)
 
     def _decoded(self) -> Content:
         try:

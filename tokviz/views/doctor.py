@@ -6,7 +6,7 @@ from typing import Any
 from ..formats.loading import load_spec
 from ..ports.diagnosis import Diagnosis, diagnose
 from ..tokenizer import Tokenizer
-from .markup import Content, div, span
+from .markup import Content, div, note, span, tag
 from .rows import details_line
 from .verdicts import decisive_step, draw_diagnosis, evidence, verdict
 from .widget import Widget, picker, region, text_box, typed
@@ -23,7 +23,13 @@ class Doctor(Widget):
         self._tok = tok
         self._focus: float | None = None
         self._latest: dict[tuple[Tokenizer, str, str], Diagnosis] = {}
-        boxes = text_box("text", "The text"), text_box("ids", "The ids your program gave, in any usual form")
+        boxes = (
+            tag("label", "field", span("key", name), text_box(trait, hint))
+            for name, trait, hint in (
+                ("text", "text", "The text"),
+                ("its ids, from your program", "ids", "The ids, in any usual form"),
+            )
+        )
         tools = div("tools", region("tools"), picker("tokenizer", "choose"))
         self._start(
             [
@@ -56,6 +62,8 @@ class Doctor(Widget):
         return span("pill alone", self._tok.name)
 
     def _draw(self) -> Mapping[str, Content]:
+        if not self.ids.strip():
+            return {"verdict": note("Paste the ids that your program gave for this text, or [] if it gave none.")}
         found = self._diagnosis()
         return {"verdict": verdict(found), "rows": evidence(found), "player": decisive_step(found, True, self._focus)}
 

@@ -7,7 +7,7 @@ from ..analysis.comparison import Comparison
 from ..formats.loading import load_spec
 from ..labels import plural, shorten
 from ..pipeline.stage import Range
-from ..switches import offered
+from ..switches import find, offered
 from ..tokenizer import Tokenizer
 from ..tokens import totals
 from .markup import Content, div, note, span
@@ -55,6 +55,7 @@ class Explorer(Widget):
                 div("top", text_box("text", "Type or paste a text"), examples),
                 div("tools", tools),
                 region("error", role="alert"),
+                region("totals"),
                 region("rows", "rows scrolling"),
                 div("foot", details_line(), region("pages")),
                 region("player"),
@@ -120,7 +121,9 @@ class Explorer(Widget):
 
     def _tools(self) -> Iterator[Content]:
         for index, (tok, names) in enumerate(self._tokenizers.items()):
-            switches = menu("switch", "switch", {f"{index}:{name}": name for name in names})
+            switches = menu(
+                "+ switch", "switch", {f"{index}:{name}": f"{name}: {find(name).symptom}" for name in names}
+            )
             remove = button("×", "remove", index, aria_label=f"remove {tok.name}")
             yield span("pill", span("", shorten(tok.name), title=tok.name), switches, remove)
 
@@ -138,7 +141,11 @@ class Explorer(Widget):
         counts = whole if len(text) <= PAGE else list(map(self._total, self._tokenizers))
         focus = self._first_focus(start, end) if self._focus is None else self._focus
         rows = Rows(self._comparison, (start, end), counts, self._mode, self._columns, focus, self._caret - 1)
+        overview = (
+            note("; ".join(map(": ".join, zip(self._comparison._names, counts)))) if len(text) > PAGE / 4 else None
+        )
         return {
+            "totals": overview,
             "rows": rows.html(),
             "pages": pager(start // PAGE, (len(text) - 1) // PAGE, f"characters {start:,} to {end:,} of {len(text):,}"),
             "player": player(self._comparison, focus, self._moves(focus)),

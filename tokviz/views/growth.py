@@ -41,7 +41,10 @@ def _contest(training: Training, step: int) -> Content:
         (
             " + ".join(shorten(half, 10) for half in each.labels),
             each.score,
-            f"{each.count:,}" + f", score {each.score:.3g}" * wordpiece + " wins" * (each is merge) + ", tie" * tied,
+            f"{each.count:,}"
+            + f", score {each.score:.3g}" * wordpiece
+            + " ← merged" * (each is merge)
+            + ", tie" * tied,
             "won" if each is merge else "c1" if tied else "plain",
         )
         for each in pairs
@@ -61,7 +64,7 @@ def _curve(training: Training, done: int) -> Content:
         for at, ratio in zip(steps, ratios)
     )
     now = f"Compression: {training._bytes / max(1, counts[done]):.2f} bytes per token"
-    noun = "round" if training.rounds else "merge"
+    noun = training._noun
     ends = (
         span("key", f"{ratios[0]:.2f} at the start"),
         span("key", f"{ratios[-1]:.2f} after {plural(training._steps, noun)}"),
@@ -101,7 +104,7 @@ def training_frame(training: Training, step: int) -> Content:
         for each in training.merges[max(0, done - NEWEST) : done]
     ]
     grown = (
-        div("title", f"Vocabulary: {plural(size, 'token')}" + ", the newest last" * bool(newest)),
+        div("title", f"Vocabulary: {plural(size, 'token')}" + ". The newest:" * bool(newest)),
         div("cell", chips(newest)),
     )
     return (
@@ -138,7 +141,7 @@ def draw_training(training: Training) -> Content:
 def playable_training(training: Training) -> Content:
     steps = min(training._steps, MAX_FRAMES)
     frames = (div("frame", training_frame(training, at), hidden=bool(at)) for at in (*range(steps), training._steps))
-    noun = "round" if training.rounds else "merge"
+    noun = training._noun
     return stepper(controls(steps, noun=noun), div("pane", frames)), left_out(training._steps - steps, "steps")
 
 
@@ -166,7 +169,7 @@ def draw_family(family: Family) -> Content:
     return (
         div("title", f"Built by {plural(len(built), 'merge')}"),
         div("scroll", div("twigs tree", tree(family.token, 0))),
-        div("title", f"One half of {plural(len(family.builds), 'later token')}"),
+        div("title", f"Merged into {plural(len(family.builds), 'later token')}"),
         div("cell", chips(children)),
         left_out(len(family.builds) - MAX_CHILDREN, "tokens"),
     )

@@ -6,6 +6,11 @@ function tokensAt(target) {
   return [...(target.closest?.(".tv-shared")?.querySelectorAll("[data-low]") ?? [])];
 }
 
+function describe(root, tokens) {
+  const details = root.querySelector(".tv-details");
+  if (details) details.textContent = tokens.map((token) => token.title).join("  |  ");
+}
+
 function linkHover(root, open) {
   const light = (tokens) => {
     const low = Math.min(...tokens.map((token) => +token.dataset.low));
@@ -13,8 +18,7 @@ function linkHover(root, open) {
     for (const other of root.querySelectorAll("[data-low]")) {
       other.classList.toggle("tv-lit", +other.dataset.low < high && +other.dataset.high > low);
     }
-    const details = root.querySelector(".tv-details");
-    if (details) details.textContent = tokens.map((token) => token.title).join("  |  ");
+    describe(root, tokens);
   };
   root.addEventListener("mouseover", (event) => light(tokensAt(event.target)));
   root.addEventListener("mouseleave", () => light([]));

@@ -6,9 +6,12 @@ from functools import cache
 from html import escape
 from importlib.resources import files
 
+import regex
+
 from ..labels import visible
 
 COLOURS = 6
+RIGHT_TO_LEFT = regex.compile(r"\P{bc=L}*?[\p{bc=R}\p{bc=AL}]")  # the first letter decides
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufffd]")
 
 

@@ -6,7 +6,7 @@ from ..analysis.alignment import Item, Segment
 from ..analysis.comparison import Comparison
 from ..labels import quote, visible
 from ..pipeline.stage import Range
-from .boards import Frame, Window, frames
+from .boards import Frame, Window, frames, still
 from .markup import Content, Html, div, note, sentence, span, tag
 from .rows import coordinate
 
@@ -47,6 +47,11 @@ def window_frames(window: Window) -> tuple[list[Frame], str]:
             Frame(Html(""), f"At {window.end - window.start:,} symbols this is too long to draw. {window.outcome()}")
         ], ""
     drawn, key = frames(window)
+    if (
+        window.record.lexicon.byte_level
+        and not window.record.lexicon.read(window.record.piece[window.start : window.end]).isascii()
+    ):
+        key += " Boxes such as C3 are single bytes of a character."
     if window.end - window.start < len(window.record.piece):
         key += f" This is symbols {window.start:,} to {window.end:,} of a piece of {len(window.record.piece):,}."
     return drawn, key
@@ -87,7 +92,7 @@ def player(comparison: Comparison, focus: float, *extras: Content, live: bool = 
         count = max(count, len(drawn))
         pictures = (
             div("frame", div("sentence", sentence(frame.sentence)), div("scroll", frame.board), hidden=bool(at))
-            for at, frame in enumerate(drawn if live else drawn[-1:])
+            for at, frame in enumerate(drawn if live else [still(drawn)])
         )
         panes.append(div("pane", div("title", name), pictures, div("key", key)))
     start, end = (min(spans)[0], max(end for _, end in spans)) if spans else (segment.start, segment.end)

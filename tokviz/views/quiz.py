@@ -33,12 +33,15 @@ class Quiz(Widget):
     def _on_check(self, _: str) -> None:
         self._feedback = self._question._judge(self._places)
 
+    def _on_reveal(self, _: str) -> None:
+        self._places, self._feedback = set(self._question._right), None
+
     def _on_another(self, _: str) -> None:
         self._pose(self._question._another())
 
     def _place(self, place: int) -> Content:
         picked, one = place in self._places, self._question._one_place
-        name = f"{'join' if one else 'cut'} at place {place}"
+        name = f"{'join' if one else 'cut'} at place {place}, after {self._question.parts[place - 1]}"
         return span(
             "place", button("+" if one else "|", "place", place, aria_pressed=str(picked).lower(), aria_label=name)
         )
@@ -49,6 +52,7 @@ class Quiz(Widget):
         return (
             hint,
             None if one else button("check", "check", aria_label="check"),
+            button("show answer", "reveal", aria_label="show answer"),
             button("another", "another", aria_label="another"),
         )
 

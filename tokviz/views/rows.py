@@ -13,11 +13,10 @@ from ..labels import hexed, number, shorten, visible
 from ..pipeline.stage import Range
 from ..schemes.ancestry import birth
 from ..tokens import Tokenization
-from .markup import Content, Html, div, join, paint, span, tag
+from .markup import RIGHT_TO_LEFT, Content, Html, div, join, paint, span, tag
 
 _GLYPH = regex.compile(r"\r|\X")  # CR and LF may be two tokens, and there is no glyph to keep whole
 _RTL = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
-_FIRST_RTL = regex.compile(r"\P{bc=L}*?[\p{bc=R}\p{bc=AL}]")
 _JOINED = regex.compile(r"(?<=[\p{jt=D}\p{jt=C}]\p{jt=T}{0,4})[\p{jt=D}\p{jt=R}\p{jt=C}]")
 _ROLES = {"unknown": "unknown token", "special": "special token", "fallback": "byte fallback"}
 
@@ -188,7 +187,7 @@ class Rows:
             used += size
         yield line
 
-    def _line(self, line: list[Column], names: list[str], counts: list[Content]) -> Html:
+    def _line(self, line: list[Column], names: list[str], counts: list[str]) -> Html:
         text = self.text[line[0].start : line[-1].end] if line else ""
         cells: list[Content] = []
         flowing = self.mode == "text" and bool(_RTL.search(text))
@@ -196,18 +195,15 @@ class Rows:
             cells.append(div("name", name, title=self.rows[row]._name))
             if flowing:  # columns would fix the order left to right, so the browser lays this line out itself
                 parts = (span("apart" * column.differs, self._cell(row, column)) for column in line)
-                cells.append(div("cell", parts, dir="rtl" if _FIRST_RTL.match(text) else "ltr"))
+                cells.append(div("cell", parts, dir="rtl" if RIGHT_TO_LEFT.match(text) else "ltr"))
             else:
                 cells += (div("cell" + " differs" * column.differs, self._cell(row, column)) for column in line)
             cells.append(div("count", counts[row]))
         if not flowing and any(column.differs for column in line):
             cells += div(""), (div("bracket", "differs") if column.differs else div("") for column in line)
         typing = bool(line) and line[0].start <= self.caret < line[-1].end
-        return div(
-            "line" + " typing" * typing,
-            cells,
-            style=f"grid-template-columns:repeat({2 + (1 if flowing else len(line))}, auto)",
-        )
+        tracks = "auto 1fr auto" if flowing else f"repeat({2 + len(line)}, auto)"
+        return div("line" + " typing" * typing, cells, style=f"grid-template-columns:{tracks}")
 
     def flow(self, lit: int | None) -> Html:
         """The first row as running text, with one token lit and single bytes left plain."""
@@ -218,10 +214,9 @@ class Rows:
 
     def html(self) -> Html:
         names = [shorten(name, 50) for name in self.comparison._names]
-        counts: list[Content] = [*self.totals]
-        room = max(12, self.width - 0.75 * max(map(len, names)) - 0.75 * max(map(len, self.totals)))
-        blank: list[Content] = [None] * len(names)
-        return join(self._line(line, names, blank if at else counts) for at, line in enumerate(self._lines(room)))
+        lines = list(self._lines(max(12, self.width - 0.75 * (max(map(len, names)) + max(map(len, self.totals)) + 7))))
+        counts = [total + " in all" * bool(lines[1:]) for total in self.totals]
+        return join(self._line(line, names, [""] * len(names) if at else counts) for at, line in enumerate(lines))
 
 
 def details_line() -> Html:

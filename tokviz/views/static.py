@@ -14,7 +14,7 @@ from ..tokenizer import Tokenizer
 from ..tokens import Tokenization
 from ..trace import Trace
 from ..vocabulary import Vocabulary
-from .boards import Window
+from .boards import Window, still
 from .markup import Content, Html, chips, div, grid, join, left_out, note, sentence, span, tag
 from .player import window_frames, window_of
 from .rows import Rows
@@ -74,8 +74,8 @@ def draw_trace(trace: Trace) -> Html:
                 div(
                     "pane",
                     div("title", sentence(quote(window.record.text(0, 200)))),
-                    div("scroll", drawn[-1].board),
-                    div("sentence", sentence(drawn[-1].sentence)),
+                    div("scroll", still(drawn).board),
+                    div("sentence", sentence(still(drawn).sentence)),
                     tag("details", "", summary, tag("ol", "", listing), open=len(trace.pieces) == 1) if steps else None,
                     left_out(len(window.record.steps) - len(steps), "steps of this piece"),
                 )
@@ -102,7 +102,7 @@ def draw_stages(stages: Stages) -> Html:
 def draw_vocabulary(vocabulary: Vocabulary) -> Html:
     entries, role = list(vocabulary), vocabulary._lexicon.role
     spread = entries[:: max(1, len(entries) // 30)] if len(entries) > 60 else entries
-    listed = (span("entry", span("key", str(id)), " ", chips([(id, role(id), label[:40])])) for id, _, label in spread)
+    listed = (span("entry", chips([(id, role(id), label[:40])]), span("small", f"id {id}")) for id, _, label in spread)
     return join(div("cell", listed), left_out(len(entries) - len(spread), "tokens"))
 
 

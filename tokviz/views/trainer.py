@@ -6,7 +6,7 @@ from ..corpus import EXCERPT, SAMPLES, Document, sample_text
 from ..pipeline.patterns import PATTERNS
 from ..training.history import Settings, Training
 from ..training.merging import TIES
-from ..training.train import ALPHABETS, SCHEMES, learn, settings_for
+from ..training.train import ALPHABETS, SCHEMES, TooSmall, learn, settings_for
 from .growth import training_frame
 from .markup import Content, div, note, span, tag
 from .player import controls, stepper
@@ -60,7 +60,13 @@ class Trainer(Widget):
     def _current(self) -> Training:
         """The history is kept until the text or a setting changes, so scrubbing never retrains."""
         if (wanted := (self.text, self._settings())) != self._trained_on:
-            self._training = learn([Document("text", within_limit(self.text))], wanted[1])
+            try:
+                self._training = learn([Document("text", within_limit(self.text))], wanted[1])
+            except TooSmall as refusal:
+                if self._size != self._trained_on[1].vocab_size:
+                    raise
+                self._size = refusal.least + 100  # the alphabet grew, and nobody asked for this size with it
+                return self._current()
             self._trained_on, self._partial = wanted, False
         return self._training
 
@@ -68,7 +74,7 @@ class Trainer(Widget):
         training = self._current()
         partial = note("The box holds only the corpus's beginning. Editing anything trains on the box alone.")
         return {
-            "controls": controls(training._steps, noun="round" if training.rounds else "merge", data_trait="step"),
+            "controls": controls(training._steps, noun=training._noun, data_trait="step"),
             "frame": (training_frame(training, max(0, self.step)), partial if self._partial else None),
         }
 

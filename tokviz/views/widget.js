@@ -55,7 +55,14 @@ function render({ model, el }) {
   const draw = () => {
     const regions = model.get("_regions");
     for (const region of root.querySelectorAll("[data-region]")) {
-      if (redraw(region, regions[region.dataset.region] ?? "") && region.matches(".tv-scrolling")) follow(region);
+      if (!redraw(region, regions[region.dataset.region] ?? "")) continue;
+      if (region.matches(".tv-scrolling")) follow(region);
+      if (region.matches("[data-reveal]") && root.ariaBusy === "true") region.scrollIntoView({ block: "nearest" });
+    }
+    // On a button or menu, JupyterLab would take a letter as a command, and x would cut the cell.
+    for (const control of root.querySelectorAll("button, select")) control.dataset.lmSuppressShortcuts = "true";
+    if (document.activeElement.matches(".tv-player :focus-visible") && root.contains(document.activeElement)) {
+      describe(root, [...root.querySelectorAll(".tv-open")]);
     }
     for (const control of bound.keys()) if (!root.contains(control)) bound.delete(control);
     for (const control of root.querySelectorAll("[data-trait]")) {
@@ -71,7 +78,10 @@ function render({ model, el }) {
   };
   draw();
   model.on("change:_regions", draw);
-  model.on("msg:custom", () => (root.ariaBusy = "false"));
+  model.on("msg:custom", ({ ok }) => {
+    root.ariaBusy = "false";
+    if (ok) for (const box of root.querySelectorAll("input[data-action]")) box.value = "";
+  });
   for (const trait of model.get("_bound")) {
     model.on(`change:${trait}`, () => bound.forEach((show, control) => control.dataset.trait === trait && show()));
   }
@@ -84,11 +94,19 @@ function render({ model, el }) {
   });
   const submit = ({ target }) => {
     if (target.value.trim()) act(target.dataset.action, target.value);
-    target.value = "";
+    if (target.matches("select")) target.value = "";
   };
-  root.addEventListener("change", (event) => event.target.matches("select[data-action]") && submit(event));
+  // Keys pressed on a closed menu only move through it; Enter picks.
+  let browsing = false;
+  root.addEventListener("pointerdown", () => (browsing = false));
+  root.addEventListener("change", (event) => event.target.matches("select[data-action]") && !browsing && submit(event));
+  root.addEventListener("focusout", ({ target }) => target.matches("select[data-action]") && (target.value = ""));
   root.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target.matches("input[data-action]")) submit(event);
+    browsing = ![" ", "Enter"].includes(event.key) && !event.altKey;
+    if (event.key === "Enter" && event.target.matches(":is(input, select)[data-action]") && event.target.value) {
+      event.preventDefault();
+      submit(event);
+    }
   });
 
   // Python breaks the lines, so it needs the width: a character of the token font is about 10.4 pixels.

@@ -122,7 +122,7 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
             problem = error
         self._stale = False
         self._refresh(problem)
-        self.send("done")
+        self.send({"ok": problem is None})
 
     def _refresh(self, problem: BaseException | None = None) -> None:
         # JupyterLab would show an exception only in its log console, so it is drawn like anything else.

@@ -1,0 +1,212 @@
+"""`make bench`, or `make bench ARGS="encoding training"` for some groups. It prints docs/performance.md's tables."""
+
+import os
+import random
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+os.environ["RAYON_NUM_THREADS"] = "1"
+sys.path[:0] = [str(Path(__file__).parent.parent), str(Path(__file__).parent.parent / "browser")]
+
+import numpy as np
+import tiktoken
+from measure import bound, in_new_process, ratio, seconds
+from painting import painting
+from support import DATA, REFERENCE, hub_file, read, sample
+from tiktoken._educational import SimpleBytePairEncoding
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+import tokviz
+
+PLAYS = REFERENCE / "corpora/shakespeare.txt"
+QWEN = REFERENCE / "vocabularies/qwen3.tokenizer.json"
+GPT2, SENTENCE = DATA / "gpt2", "The otters swam gracefully."
+
+
+def python_source(folder, megabytes):
+    """Files of 1 MB, from the standard library and the installed packages, again and again if they run out."""
+    roots = {sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")}
+    paths, text, count = [path for root in sorted(roots) for path in sorted(Path(root).rglob("*.py"))], "", 0
+    random.Random(0).shuffle(paths)
+    folder.mkdir()
+    while count < megabytes:
+        for path in paths:
+            text += path.read_bytes().decode(errors="ignore").replace("\0", "").replace("\ufeff", "")
+            while len(text) >= 10**6 and count < megabytes:
+                (folder / f"{count:03}.txt").write_bytes(text[: 10**6].encode())
+                text, count = text[10**6 :], count + 1
+            if count == megabytes:
+                break
+    return folder
+
+
+def first_encode(source, text, *switches):
+    return seconds(lambda tok: tok.encode(text), lambda: tokviz.load(source).using(*switches))
+
+
+def encoding(scratch):
+    text, r50k = read(PLAYS), tiktoken.get_encoding("r50k_base")
+    ours = first_encode(GPT2, text)
+    ratio("First `encode`, GPT-2", ours, "tiktoken", seconds(lambda: r50k.encode(text)), 3.5)
+
+    # The two generations of tokenizers cannot share an environment, so the newer goes into a folder of its own.
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        "--target",
+        scratch / "new",
+        "tokenizers>=1,<2",
+    ]
+    subprocess.run(install, check=True, capture_output=True)
+    for name, repo in {
+        "GPT-2": "openai-community/gpt2",
+        "BERT": "google-bert/bert-base-uncased",
+        "T5": "google-t5/t5-small",
+    }.items():
+        path = hub_file(repo)
+        ours, old = (
+            first_encode(path, text),
+            seconds(lambda theirs: theirs.encode(text), lambda path=path: Tokenizer.from_file(path)),
+        )
+        ratio(f"First `encode`, {name}'s tokenizer.json", ours, "tokenizers 0.23", old, None if name == "GPT-2" else 1)
+        setup = f"import sys; sys.path.insert(0, {str(scratch / 'new')!r}); import tokenizers"
+        setup += f"; text = open({str(PLAYS)!r}).read()"
+        setup += f"; theirs = tokenizers.Tokenizer.from_file({path!r}).compile()"
+        ratio("The same", ours, "tokenizers 1.0", in_new_process("theirs.encode(text)", setup, 3)[0])
+    ratio("First `encode`, T5's .model", first_encode(DATA / "t5", text), "tokenizers 0.23", old, 3)
+
+    setup = f"import tokviz; tok = tokviz.load('gpt2'); text = open({str(PLAYS)!r}).read()"
+    taken, memory = in_new_process("trace = tok.trace(text); trace.steps, trace.ids", setup, 3)
+    teaching = SimpleBytePairEncoding.from_tiktoken(r50k)
+    ratio(
+        "`trace`, with its steps and ids",
+        taken,
+        "tiktoken._educational",
+        seconds(lambda: teaching.encode(text, visualise=None)),
+        0.5,
+    )
+    bound("Its peak memory", memory, "MB", 500)
+
+
+def loading(scratch):
+    ours = in_new_process(f"import tokviz; tokviz.load('gpt2').encode({SENTENCE!r})", "", 5)[0]
+    ratio(
+        "Import, load GPT-2, encode a sentence",
+        ours,
+        "importing pandas and pyplot",
+        in_new_process("import pandas, matplotlib.pyplot", "", 5)[0],
+        1,
+    )
+    for name, source, library, theirs in (
+        ("o200k", "o200k_base", "tiktoken", "get_encoding('o200k_base')"),
+        ("Qwen3", str(QWEN), "tokenizers", f"Tokenizer.from_file({str(QWEN)!r})"),
+    ):
+        taken, memory = in_new_process(f"tokviz.load({source!r}).encode({SENTENCE!r})", repeats=3)
+        peer = in_new_process(f"{library}.{theirs}.encode({SENTENCE!r})", f"import {library}", 3)[0]
+        ratio(f"Load {name}, encode a sentence", taken, library, peer, 3)
+        bound("Its peak memory", memory, "MB", 1000)
+
+
+def scaling(scratch):
+    text = read(PLAYS)
+    letters = "".join(filter(str.isalpha, text))
+    for name, switches in (
+        ("gpt2", ()),
+        ("gpt2", ("greedy-trie",)),
+        ("gpt2", ("fewest-tokens",)),
+        ("bert", ()),
+        ("t5", ()),
+    ):
+
+        def ready(name=name, switches=switches):
+            tok = tokviz.load(DATA / name).using(*switches)
+            tok.encode("build the trie")
+            return tok
+
+        for shape, source in (("one piece", letters), ("many pieces", text)):
+            small, large = (
+                seconds(lambda tok, part=source[:size]: tok.encode(part), ready) for size in (30_000, 300_000)
+            )
+            ratio(f"{ready().scheme}, 300,000 characters as {shape}", large, "30,000", small, 20)
+
+
+def training(scratch):
+    text = read(PLAYS)
+
+    def theirs():
+        tokenizer = Tokenizer(models.BPE())
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        options = {"initial_alphabet": pre_tokenizers.ByteLevel.alphabet(), "show_progress": False}
+        tokenizer.train_from_iterator(text.splitlines(keepends=True), trainers.BpeTrainer(vocab_size=4096, **options))
+
+    ratio(
+        "Train 4,096 tokens, with history",
+        seconds(lambda: tokviz.train(text, 4096).tokenizer),
+        "tokenizers 0.23",
+        seconds(theirs),
+        1.5,
+    )
+    for pattern in ("gpt2", None):
+        small, large = (
+            seconds(lambda part=text[:size], pattern=pattern: tokviz.train(part, 1000, pattern=pattern))
+            for size in (110_000, 1_100_000)
+        )
+        ratio(f"Train 1,000 tokens on 1.1 MB, {'split' if pattern else 'no split'}", large, "0.11 MB", small, 12)
+    taken, memory = in_new_process(
+        f"tokviz.train(pathlib.Path({str(python_source(scratch / 'train', 20))!r}), 32000)", "import pathlib, tokviz"
+    )
+    bound(f"Train 32,000 tokens on 20 MB of source ({taken:.0f} s): peak memory", memory, "MB", 2000)
+
+
+def statistics(scratch):
+    small, large, r50k = (
+        python_source(scratch / "20", 20),
+        python_source(scratch / "200", 200),
+        tiktoken.get_encoding("r50k_base"),
+    )
+    ours = seconds(lambda tok: tokviz.corpus_stats(small, tok), lambda: tokviz.load(GPT2), 2)
+    theirs = seconds(
+        lambda: [np.bincount(r50k.encode(read(path), allowed_special="all")) for path in small.iterdir()], repeats=2
+    )
+    ratio("`corpus_stats`, GPT-2, 20 MB of source", ours, "tiktoken and bincount", theirs, 1.5)
+    taken, memory = in_new_process(
+        f"tokviz.corpus_stats(pathlib.Path({str(large)!r}), 'gpt2')", "import pathlib, tokviz"
+    )
+    ratio("The same on 200 MB", taken, "20 MB", ours, 12)
+    bound("Its peak memory", memory, "MB", 1000)
+    taken = in_new_process("tokviz.vocab_stats(tok)", "import tokviz; tok = tokviz.load('o200k_base')")[0]
+    ratio("`vocab_stats`, o200k", taken, "loading it", in_new_process("tokviz.load('o200k_base')", repeats=3)[0], 10)
+
+
+def diagnosis(scratch):
+    text = sample("prose")[:1000]
+    for name, encode in (
+        ("three mistakes", tokviz.load("gpt2").using("greedy-trie", "slashed-pattern", "add-bos").encode),
+        ("no known mistake", lambda text: tokviz.load("gpt2").encode(text.upper())),
+    ):
+        ids = encode(text)
+        taken = seconds(lambda tok, ids=ids: tokviz.diagnose(tok, text, ids).explanation, lambda: tokviz.load(GPT2))
+        bound(f"`diagnose`, 1,000 characters, {name}", taken, "s", 1)
+        bound(
+            f"`check`, {name}",
+            seconds(lambda tok, encode=encode: tokviz.check(tok, encode), lambda: tokviz.load(GPT2)),
+            "s",
+            5,
+        )
+
+
+if __name__ == "__main__":
+    if not REFERENCE.is_dir():
+        sys.exit(f"The benchmarks need the reference data at {REFERENCE}; set TOKVIZ_REFERENCE.")
+    groups = {each.__name__: each for each in (encoding, loading, scaling, training, statistics, diagnosis, painting)}
+    for name in sys.argv[1:] or groups:
+        print(f"\n## {name.capitalize()}\n\n| Work | tokviz | Beside | Ratio | Target |\n|---|---|---|---|---|")
+        with TemporaryDirectory() as folder:
+            groups[name](Path(folder))
