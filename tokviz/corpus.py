@@ -10,26 +10,17 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-import regex
-
 from .encoder import Encoder
 from .errors import TokvizError, unknown_name
-from .pipeline.normalizers import UnicodeForm
-from .pipeline.patterns import PATTERNS
-from .pipeline.splitters import AT_WHITESPACE
-from .pipeline.stage import run
+from .pipeline.cuts import LAST_CUT
 from .progress import progress
 
 Source = str | os.PathLike[str]
 Corpus = Source | Iterable[Source] | Mapping[str, Source]
 
-BLOCK = 2**18
+BLOCK = 2**13  # small, so that most chunks of mostly ASCII text can take the quicker ASCII split
 EXCERPT = 50_000
 SAMPLES = ("prose", "code", "numbers", "scripts")
-# Under the well-known patterns a piece always ends before a space that follows a non-space, and after a lone
-# newline (but o200k lets slashes follow one). Not before that newline: cl100k joins it to a full stop.
-_LAST_CUT = regex.compile(r"(?r)(?<=\S)(?= )|(?<=\S\n)(?=[^\s/])")
-_LOCAL = {"clean", "pad CJK", "strip accents", "lower-case", "NFD", "NFC"}  # normalizers that never look past a space
 
 
 def data_folder() -> Path:
@@ -87,23 +78,11 @@ class Document(NamedTuple):
     def chunks(self, may_cut: bool) -> Iterator[str]:
         held: list[str] = []
         for block in self.blocks():
-            if held and may_cut and (cut := _LAST_CUT.search(block)):
+            if held and may_cut and (cut := LAST_CUT.search(block)):
                 yield "".join([*held, block[: cut.start()]])
                 held, block = [], block[cut.start() :]
             held.append(block)
         yield "".join(held)
-
-
-def may_cut(encoder: Encoder) -> bool:
-    """Whether `chunks` leaves this encoder's ids as they are. Where that is not certain, a document stays whole."""
-    if not encoder.splitters or encoder.first or encoder.positional or not encoder.scheme.independent:
-        return False
-    if any(token.lstrip or token.rstrip or regex.search(r"\s", token.content) for token in encoder.added):
-        return False
-    if encoder.splitters[0] == AT_WHITESPACE:
-        return all(stage.name in _LOCAL for stage in encoder.normalizers)
-    known = encoder.splitters[0].name in (f"{name} pattern" for name in PATTERNS)
-    return known and encoder.normalizers in ((), (UnicodeForm("NFC"),))
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -166,14 +145,12 @@ def count_pieces(texts: list[Document], encoder: Encoder) -> Pieces:
     counts: Counter[str] = Counter()
     added, size, excerpt = 0, 0, ""
     with progress("reading", sum(each.size for each in texts), "B") as bar:
-        for chunk in (chunk for each in texts for chunk in each.chunks(may_cut(encoder))):
+        for chunk in (chunk for each in texts for chunk in each.chunks(encoder.may_cut)):
             for part, id in encoder.parts(chunk, False, aligned=encoder.positional):
                 if id is not None:
                     added += 1
-                elif encoder.positional:
-                    counts.update(span.text for span in encoder.split(part, []))
                 else:
-                    counts.update(run(encoder.splitters, part.text))
+                    counts.update(encoder.split_text(part))
             excerpt += chunk[: EXCERPT - len(excerpt)]
             size += (length := len(chunk.encode(errors="surrogatepass")))
             bar.update(length)

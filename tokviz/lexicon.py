@@ -121,6 +121,27 @@ class Lexicon(Rebuilt):
             return "unknown"
         return "special" if id in self.special else "fallback" if id in self.fallback_bytes else "ordinary"
 
+    @cached_property
+    def alphabet(self) -> frozenset[str]:
+        return frozenset(spelling for spelling in self.ids if len(spelling) == 1)
+
+    def starts_plainly(self, piece: str) -> bool:
+        """Whether a piece needs only ranks: it has no marks or unknown symbols, is not looked up, and cannot tie."""
+        odd = self.prefix or self.suffix or self.scores or (self.whole_piece and piece in self.ids)
+        return not odd and self.alphabet.issuperset(piece)
+
+    def symbols(self, piece: str) -> list[Match]:
+        """A token for each byte or character of a piece: where merging starts."""
+        matches: list[Match] = []
+        for at, symbol in enumerate(piece):
+            if self.prefix or self.suffix:
+                symbol = self.prefix * (at > 0) + symbol + self.suffix * (at == len(piece) - 1)
+            if symbol in self.ids:
+                matches.append((self.ids[symbol], at, at + 1))
+            else:
+                matches += self.cover(piece, at, at + 1)
+        return self.fuse(matches)
+
     def cover(self, piece: str, start: int, end: int) -> list[Match]:
         """What stands in for text that is no token: its bytes, else the unknown token, else a gap."""
         stand_ins = [
@@ -134,7 +155,7 @@ class Lexicon(Rebuilt):
 
     def fuse(self, matches: list[Match]) -> list[Match]:
         """Join neighbouring unknown tokens into one, if this vocabulary's library does."""
-        if not self.fuse_unknown:
+        if not self.fuse_unknown or len(matches) < 2:
             return matches
         fused: list[Match] = []
         for match in matches:

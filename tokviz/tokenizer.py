@@ -1,6 +1,7 @@
 """The tokenizer that users hold. It checks their arguments and leaves the work to its encoder."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import groupby
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from .errors import TokvizError, whole_number
 from .lexicon import GAP
 from .pipeline.stage import Range
 from .result import Shown
-from .tokens import Piece, Tokenization
+from .tokens import Piece, Recall, Tokenization
 from .trace import Trace
 from .vocabulary import NoSuchToken, Vocabulary
 
@@ -57,9 +58,11 @@ class Tokenizer(Shown):
         `add_special_tokens` frames them as the model expects (BOS/EOS, CLS/SEP). `split_special_tokens` reads
         the text of a special token as ordinary text. `max_length` cuts the end off, and keeps the frame.
         """
-        before, after = self._encoder.framing(add_special_tokens)
-        room = _room(max_length, len(before) + len(after))
-        ids = [*before, *self._encoder.ids(checked_text(text), split_special_tokens)[:room], *after]
+        return self._framed(self._encoder.ids(checked_text(text), split_special_tokens), add_special_tokens, max_length)
+
+    def _framed(self, ids: list[int], asked: bool, max_length: int | None) -> list[int]:
+        before, after = self._encoder.framing(asked)
+        ids = [*before, *ids[: _room(max_length, len(before) + len(after))], *after]
         return [id + self._encoder.shift for id in ids] if self._encoder.shift else ids
 
     def tokenize(
@@ -82,7 +85,14 @@ class Tokenizer(Shown):
         max_length: int | None = None,
     ) -> Trace:
         """Every step that the scheme takes on `text`. The options are those of `encode`."""
-        return Trace(self._tokenize(text, add_special_tokens, split_special_tokens, max_length, traced=True))
+        recall = self._encoder.recorder()
+        tokenize = partial(self._tokenize, text, add_special_tokens, split_special_tokens, max_length, recall)
+        if max_length is None:
+            records = list(self._encoder.records(checked_text(text), split_special_tokens, recall))
+        else:
+            records = [piece._record for piece in tokenize()._pieces]
+        ids = [id for record in records for id, _, _ in record.matches if id != GAP]
+        return Trace(self._framed(ids, add_special_tokens, max_length), records, tokenize)
 
     def stages(self, text: str, *, add_special_tokens: bool = True) -> "Stages":
         """The text as it stands after each stage: special tokens, normalize, split, scheme and framing."""
@@ -96,7 +106,7 @@ class Tokenizer(Shown):
         framed: bool = False,
         specials_as_text: bool = False,
         max_length: int | None = None,
-        traced: bool = False,
+        traced: Recall | None = None,
         window: Range | None = None,
     ) -> Tokenization:
         frame = self._encoder.framing(framed)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from .encoder import Encoder
     from .ports.targets import Targets
 
+Recall = Callable[[tuple[str, Scheme]], Record]  # the record of a piece under a scheme
+
 
 class Token(NamedTuple):
     id: int
@@ -36,7 +38,7 @@ class Piece:
     _span: Span
     _matches: Sequence[Match]
     _scheme: Scheme | None = None
-    _recall: Callable[[tuple[str, Scheme]], Record] | None = None
+    _recall: Recall | None = None
 
     @property
     def text(self) -> str:
@@ -71,9 +73,7 @@ class Piece:
     def _record(self) -> Record:
         if self._scheme and self._recall:
             return self._recall((self.text, self._scheme))
-        spelling = self._encoder.spell(self.text)
-        whole = [(self._matches[0][0], 0, len(spelling))]
-        return Record(spelling, self._encoder.lexicon, initial=whole, matches=whole)
+        return self._encoder.found(self.text, self._matches[0][0])
 
     @property
     def _units(self) -> Span:

@@ -1,11 +1,12 @@
 """A tokenization together with every decision that led to it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from .labels import plural, shorten, visible
-from .record import Step
+from .record import Record, Step
 from .result import Result, table
 from .tokens import Piece, Tokenization
 
@@ -15,11 +16,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace(Result):
-    tokens: Tokenization
+    ids: list[int]
+    _records: list[Record]  # one for each piece; a repeated piece shares its record
+    _tokenize: Callable[[], Tokenization]
 
-    @property
-    def ids(self) -> list[int]:
-        return self.tokens.ids
+    @cached_property
+    def tokens(self) -> Tokenization:
+        """Worked out on first use: offsets cost more than all the steps."""
+        return self._tokenize()
 
     @property
     def pieces(self) -> list[Piece]:
@@ -28,7 +32,7 @@ class Trace(Result):
     @cached_property
     def steps(self) -> list[Step]:
         """The steps of all pieces, in order."""
-        return [step for piece in self.pieces for step in piece._record.steps]
+        return [step for record in self._records for step in record.steps]
 
     def to_frame(self) -> "pd.DataFrame":
         """A row per step. `start` and `end` index the piece's symbols; `rank` is empty but for merges."""
@@ -41,5 +45,5 @@ class Trace(Result):
         return table(rows, ["piece", "text", "step", "label", "start", "end", "rank", "explanation"])
 
     def __repr__(self) -> str:
-        counts = (plural(len(self.pieces), "piece"), plural(len(self.steps), "step"), plural(len(self.tokens), "token"))
+        counts = (plural(len(self._records), "piece"), plural(len(self.steps), "step"), plural(len(self.ids), "token"))
         return f"<Trace: {', '.join(counts)}>"

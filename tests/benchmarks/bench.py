@@ -1,5 +1,6 @@
 """`make bench`, or `make bench ARGS="encoding training"` for some groups. It prints docs/performance.md's tables."""
 
+import io
 import os
 import random
 import subprocess
@@ -12,8 +13,9 @@ os.environ["RAYON_NUM_THREADS"] = "1"
 sys.path[:0] = [str(Path(__file__).parent.parent), str(Path(__file__).parent.parent / "browser")]
 
 import numpy as np
+import sentencepiece
 import tiktoken
-from measure import bound, in_new_process, ratio, seconds
+from measure import bound, in_new_process, race, ratio, row, seconds
 from painting import painting
 from support import DATA, REFERENCE, hub_file, read, sample
 from tiktoken._educational import SimpleBytePairEncoding
@@ -43,56 +45,57 @@ def python_source(folder, megabytes):
     return folder
 
 
-def first_encode(source, text, *switches):
-    return seconds(lambda tok: tok.encode(text), lambda: tokviz.load(source).using(*switches))
+def first_encode(load, source, text):
+    return lambda: seconds(lambda tok: tok.encode(text), lambda: load(source))
 
 
 def encoding(scratch):
     text, r50k = read(PLAYS), tiktoken.get_encoding("r50k_base")
-    ours = first_encode(GPT2, text)
-    ratio("First `encode`, GPT-2", ours, "tiktoken", seconds(lambda: r50k.encode(text)), 3.5)
+    race(
+        "First `encode`, GPT-2",
+        first_encode(tokviz.load, GPT2, text),
+        "tiktoken",
+        lambda: seconds(lambda: r50k.encode(text)),
+        3.5,
+    )
 
     # The two generations of tokenizers cannot share an environment, so the newer goes into a folder of its own.
-    install = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "--no-deps",
-        "--target",
-        scratch / "new",
-        "tokenizers>=1,<2",
-    ]
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", scratch, "tokenizers>=1,<2"]
     subprocess.run(install, check=True, capture_output=True)
-    for name, repo in {
-        "GPT-2": "openai-community/gpt2",
-        "BERT": "google-bert/bert-base-uncased",
-        "T5": "google-t5/t5-small",
-    }.items():
+    reading = f"text = open({str(PLAYS)!r}).read()"
+    for name, repo, most in (
+        ("GPT-2", "openai-community/gpt2", None),
+        ("BERT", "google-bert/bert-base-uncased", 1),
+        ("T5", "google-t5/t5-small", 1),
+    ):
         path = hub_file(repo)
-        ours, old = (
-            first_encode(path, text),
-            seconds(lambda theirs: theirs.encode(text), lambda path=path: Tokenizer.from_file(path)),
-        )
-        ratio(f"First `encode`, {name}'s tokenizer.json", ours, "tokenizers 0.23", old, None if name == "GPT-2" else 1)
-        setup = f"import sys; sys.path.insert(0, {str(scratch / 'new')!r}); import tokenizers"
-        setup += f"; text = open({str(PLAYS)!r}).read()"
+        ours, old = first_encode(tokviz.load, path, text), first_encode(Tokenizer.from_file, path, text)
+        race(f"First `encode`, {name}'s tokenizer.json", ours, "tokenizers 0.23", old, most)
+        setup = f"import sys; sys.path.insert(0, {str(scratch)!r}); import tokenizers; {reading}"
         setup += f"; theirs = tokenizers.Tokenizer.from_file({path!r}).compile()"
-        ratio("The same", ours, "tokenizers 1.0", in_new_process("theirs.encode(text)", setup, 3)[0])
-    ratio("First `encode`, T5's .model", first_encode(DATA / "t5", text), "tokenizers 0.23", old, 3)
+        race(
+            "The same",
+            ours,
+            "tokenizers 1.0",
+            lambda setup=setup: in_new_process("theirs.encode(text)", setup)[0],
+            rounds=3,
+        )
+    race("First `encode`, T5's .model", first_encode(tokviz.load, DATA / "t5", text), "tokenizers 0.23", old, 3, 3)
 
-    setup = f"import tokviz; tok = tokviz.load('gpt2'); text = open({str(PLAYS)!r}).read()"
-    taken, memory = in_new_process("trace = tok.trace(text); trace.steps, trace.ids", setup, 3)
-    teaching = SimpleBytePairEncoding.from_tiktoken(r50k)
-    ratio(
-        "`trace`, with its steps and ids",
-        taken,
-        "tiktoken._educational",
-        seconds(lambda: teaching.encode(text, visualise=None)),
-        0.5,
-    )
-    bound("Its peak memory", memory, "MB", 500)
+    setup, teaching = f"import tokviz; tok = tokviz.load('gpt2'); {reading}", SimpleBytePairEncoding.from_tiktoken(r50k)
+    for work, timed, most in (
+        ("`trace`, with its steps and ids", "steps", 0.5),
+        ("`trace`, with every token's offsets too", "tokens.ids", None),
+    ):
+        race(
+            work,
+            lambda timed=timed: in_new_process(f"kept = tok.trace(text); kept.{timed}", setup)[0],
+            "tiktoken._educational",
+            lambda: seconds(lambda: teaching.encode(text, visualise=None)),
+            most,
+            3,
+        )
+    bound("Its peak memory", in_new_process("kept = tok.trace(text); kept.steps, kept.tokens.ids", setup)[1], "MB", 500)
 
 
 def loading(scratch):
@@ -132,7 +135,7 @@ def scaling(scratch):
 
         for shape, source in (("one piece", letters), ("many pieces", text)):
             small, large = (
-                seconds(lambda tok, part=source[:size]: tok.encode(part), ready) for size in (30_000, 300_000)
+                seconds(lambda tok, part=source[:size]: tok.encode(part), ready, 3) for size in (30_000, 300_000)
             )
             ratio(f"{ready().scheme}, 300,000 characters as {shape}", large, "30,000", small, 20)
 
@@ -146,16 +149,16 @@ def training(scratch):
         options = {"initial_alphabet": pre_tokenizers.ByteLevel.alphabet(), "show_progress": False}
         tokenizer.train_from_iterator(text.splitlines(keepends=True), trainers.BpeTrainer(vocab_size=4096, **options))
 
-    ratio(
+    race(
         "Train 4,096 tokens, with history",
-        seconds(lambda: tokviz.train(text, 4096).tokenizer),
+        lambda: seconds(lambda: tokviz.train(text, 4096).tokenizer),
         "tokenizers 0.23",
-        seconds(theirs),
+        lambda: seconds(theirs),
         1.5,
     )
     for pattern in ("gpt2", None):
         small, large = (
-            seconds(lambda part=text[:size], pattern=pattern: tokviz.train(part, 1000, pattern=pattern))
+            seconds(lambda part=text[:size], pattern=pattern: tokviz.train(part, 1000, pattern=pattern), repeats=3)
             for size in (110_000, 1_100_000)
         )
         ratio(f"Train 1,000 tokens on 1.1 MB, {'split' if pattern else 'no split'}", large, "0.11 MB", small, 12)
@@ -171,18 +174,46 @@ def statistics(scratch):
         python_source(scratch / "200", 200),
         tiktoken.get_encoding("r50k_base"),
     )
-    ours = seconds(lambda tok: tokviz.corpus_stats(small, tok), lambda: tokviz.load(GPT2), 2)
-    theirs = seconds(
-        lambda: [np.bincount(r50k.encode(read(path), allowed_special="all")) for path in small.iterdir()], repeats=2
-    )
-    ratio("`corpus_stats`, GPT-2, 20 MB of source", ours, "tiktoken and bincount", theirs, 1.5)
+
+    def ours():
+        return seconds(lambda tok: tokviz.corpus_stats(small, tok), lambda: tokviz.load(GPT2))
+
+    def theirs():
+        return seconds(
+            lambda: [np.bincount(r50k.encode(read(path), allowed_special="all")) for path in small.iterdir()]
+        )
+
+    race("`corpus_stats`, GPT-2, 20 MB of source", ours, "tiktoken and bincount", theirs, 1.5, 3)
     taken, memory = in_new_process(
         f"tokviz.corpus_stats(pathlib.Path({str(large)!r}), 'gpt2')", "import pathlib, tokviz"
     )
-    ratio("The same on 200 MB", taken, "20 MB", ours, 12)
+    ratio("The same on 200 MB", taken, "20 MB", ours(), 12)
     bound("Its peak memory", memory, "MB", 1000)
     taken = in_new_process("tokviz.vocab_stats(tok)", "import tokviz; tok = tokviz.load('o200k_base')")[0]
     ratio("`vocab_stats`, o200k", taken, "loading it", in_new_process("tokviz.load('o200k_base')", repeats=3)[0], 10)
+
+
+def compression(scratch):
+    for name, text, size in (
+        ("The sample prose", sample("prose"), 400),
+        ("Shakespeare", read(PLAYS), 4000),
+        ("A Japanese novel", read(REFERENCE / "corpora/wagahai-ja.txt"), 6000),
+    ):
+        seen, held_out, model = text[: len(text) * 9 // 10], text[len(text) * 9 // 10 :], io.BytesIO()
+        options = {"vocab_size": size, "character_coverage": 1, "max_sentence_length": 10**5, "minloglevel": 2}
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(seen.split("\n")), model_writer=model, **options
+        )
+        theirs = len(sentencepiece.SentencePieceProcessor(model_proto=model.getvalue()).encode(held_out))
+        ours = len(tokviz.train(seen, size, scheme="unigram").tokenizer.encode(held_out))
+        row(
+            f"{name}, unigram of {size:,}",
+            f"{ours:,} tokens",
+            f"sentencepiece: {theirs:,}",
+            f"{ours / theirs:.2f} ×",
+            "≤ 1.05 ×",
+            ours <= 1.05 * theirs,
+        )
 
 
 def diagnosis(scratch):
@@ -205,7 +236,10 @@ def diagnosis(scratch):
 if __name__ == "__main__":
     if not REFERENCE.is_dir():
         sys.exit(f"The benchmarks need the reference data at {REFERENCE}; set TOKVIZ_REFERENCE.")
-    groups = {each.__name__: each for each in (encoding, loading, scaling, training, statistics, diagnosis, painting)}
+    groups = {
+        each.__name__: each
+        for each in (encoding, loading, scaling, training, compression, statistics, diagnosis, painting)
+    }
     for name in sys.argv[1:] or groups:
         print(f"\n## {name.capitalize()}\n\n| Work | tokviz | Beside | Ratio | Target |\n|---|---|---|---|---|")
         with TemporaryDirectory() as folder:

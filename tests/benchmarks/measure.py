@@ -6,8 +6,8 @@ import sys
 import time
 
 
-def seconds(work, prepare=lambda: None, repeats=3):
-    """The best of a few runs, each on something freshly prepared."""
+def seconds(work, prepare=lambda: None, repeats=1):
+    """The best of some runs, each on something freshly prepared."""
     times = []
     for _ in range(repeats):
         subject = prepare()
@@ -44,3 +44,9 @@ def ratio(work, ours, peer, theirs, most=None):
 
 def bound(work, value, unit, most, peer=""):
     row(work, f"{value:,.{2 if unit == 's' else 0}f} {unit}", peer, "", f"≤ {most:,} {unit}", value <= most)
+
+
+def race(work, ours, peer, theirs, most=None, rounds=5):
+    """Two timings in turns, so that a busy spell on the machine does not fall on one side alone."""
+    best, rival = map(min, zip(*((ours(), theirs()) for _ in range(rounds))))
+    ratio(work, best, peer, rival, most)

@@ -14,7 +14,7 @@ WATCH = """region => {
             observer.disconnect();
             requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - pressed)));
         });
-        observer.observe(document.querySelector(`[data-region=${region}]`), { childList: true });
+        observer.observe(document.querySelector(`[data-region=${region}]`), { childList: true, subtree: true });
     });
 }"""
 

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
 
-from ..corpus import Document, may_cut
+from ..corpus import Document
 from ..encoder import Encoder
 from ..progress import progress
 
@@ -37,11 +38,12 @@ def _unpickled(data: bytes) -> Encoder:
 
 
 def _count(encoder: Encoder | bytes, batch: Batch) -> list[tuple[int, Tally]]:
-    ids = (_unpickled(encoder) if isinstance(encoder, bytes) else encoder).ids
-    return [
-        (at, Tally(Counter(ids(text)), len(text.encode(errors="surrogatepass")), len(text.split())))
-        for at, text in batch
-    ]
+    tally, counted = (_unpickled(encoder) if isinstance(encoder, bytes) else encoder).tally, []
+    for at, group in groupby(batch, key=lambda each: each[0]):
+        texts = [text for _, text in group]
+        size = sum(len(text.encode(errors="surrogatepass")) for text in texts)
+        counted.append((at, Tally(tally(texts), size, sum(len(text.split()) for text in texts))))
+    return counted
 
 
 def _batches(texts: Sequence[Document], cut: bool) -> Iterator[Batch]:
@@ -73,7 +75,7 @@ def _on(executor: Executor, encoder: Encoder, batches: Iterable[Batch]) -> Itera
 
 def tallies(texts: Sequence[Document], encoder: Encoder, executor: Executor | None, name: str) -> Iterator[Tally]:
     """One tally per document, in order. Its ids are the vocabulary's own, before any shift."""
-    batches = _batches(texts, may_cut(encoder))
+    batches = _batches(texts, encoder.may_cut)
     counted = _on(executor, encoder, batches) if executor else (_count(encoder, batch) for batch in batches)
     current, total = -1, None
     with progress(name, sum(each.size for each in texts), "B") as bar:

@@ -33,15 +33,7 @@ class Disagreement(Shown):
 def _alone(tok: Tokenizer, piece: str) -> Tokenization:
     """A piece under a scheme. It has been through the earlier stages already."""
     encoder = tok._encoder
-    pieces = [
-        Piece(
-            encoder,
-            Span.of(piece),
-            encoder.matches[piece],
-            encoder.scheme,
-            lambda key: key[1].trace(encoder.spell(piece)),
-        )
-    ]
+    pieces = [Piece(encoder, Span.of(piece), encoder.matches[piece], encoder.scheme, encoder.recorder())]
     return Tokenization(piece, tok.scheme, encoder, pieces, [])
 
 

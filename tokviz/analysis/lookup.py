@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 import regex
 
@@ -42,11 +42,15 @@ class Index:
 
     def _matching(self, query: str, rows: list[tuple[int, str]]) -> Iterator[int]:
         search, deadline = Pattern.given(query, "python").compiled.search, time.monotonic() + TIME_LIMIT
+        # A time limit on each token is ten times the cost of a search, and a simple pattern cannot run away.
+        choices = len(regex.findall(r"[*+?(]|\{[\d,]", query))
+        simple = choices <= 2 and not regex.search(r"\)\s*[*+{]|\(\?|\{[^}]*<", query) and self.lexicon.longest < 2000
         with suppress(TimeoutError):
             for at in range(0, len(rows), 50):
                 if (left := deadline - time.monotonic()) < 0:
                     break
-                yield from [id for id, text in rows[at : at + 50] if search(text, timeout=left / 20)]
+                limited = search if simple else partial(search, timeout=left / 20)
+                yield from [id for id, text in rows[at : at + 50] if limited(text)]
             else:
                 return
         raise TokvizError(f"The pattern {query!r:.100} backtracks too much, and was stopped.")

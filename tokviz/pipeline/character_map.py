@@ -1,12 +1,11 @@
 """SentencePiece's precompiled character map, which its own library and tokenizers apply differently."""
 
+import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
-
-import regex
 
 from ..errors import TokvizError
 from ..lexicon import Rebuilt
@@ -76,22 +75,31 @@ class Precompiled(Rebuilt, Rewriter):
         return None
 
     @cached_property
-    def _suspects(self) -> regex.Pattern[str]:
+    def _suspects(self) -> re.Pattern[str]:
         """Stretches that may change: all but the ASCII that the map leaves alone, with a neighbour each side."""
         plain = "".join(chr(code) for code in range(32, 127) if self._lookup(chr(code)) is None)
-        other = f"[^{regex.escape(plain)}]" if plain else "."
-        return regex.compile(f"(?s)(?:.?{other})+.?")
+        other = f"[^{re.escape(plain)}]" if plain else "."
+        return re.compile(f"(?s).?{other}(?:.?{other})*+.?")
+
+    @cached_property
+    def _changes(self) -> Callable[[str], list[Edit]]:
+        """The edits of one stretch. The same few, such as a line end between two letters, come again and again."""
+        return lru_cache(maxsize=10_000)(lambda run: list(self._edit(run)))
+
+    def _edit(self, run: str) -> Iterator[Edit]:
+        start = 0
+        for grapheme in GRAPHEME.findall(run):
+            whole = self._lookup(grapheme) if len(grapheme.encode()) < 6 else None
+            for part in grapheme if whole is None else [grapheme]:
+                if (new := self._lookup(part)) is not None:
+                    yield start, start + len(part), new
+                start += len(part)
 
     def edits(self, text: str) -> Iterator[Edit]:
         for run in self._suspects.finditer(text):
-            start = run.start()
-            for grapheme in GRAPHEME.findall(run[0]):
-                whole = self._lookup(grapheme) if len(grapheme.encode()) < 6 else None
-                parts: Iterable[str] = grapheme if whole is None else [grapheme]
-                for part in parts:
-                    if (new := self._lookup(part)) is not None:
-                        yield start, start + len(part), new
-                    start += len(part)
+            at, stretch = run.start(), run[0]
+            for start, end, new in self._changes(stretch) if len(stretch) < 50 else self._edit(stretch):
+                yield at + start, at + end, new
 
     def rewrite(self, text: str) -> str:
         parts, done = list[str](), 0

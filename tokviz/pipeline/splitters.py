@@ -75,6 +75,13 @@ class Split(Splitter):
         if self.behaviour not in BEHAVIOURS:
             raise unknown_name("split behaviour", self.behaviour, BEHAVIOURS)
 
+    def apply(self, text: str) -> list[str]:
+        if self.pattern.trusted and not self.invert and self.behaviour != "Removed":
+            found = self.pattern.compiled.search(text, 1)
+            if not found and (self.behaviour == "MergedWithNext" or not self.pattern.compiled.match(text)):
+                return [text]  # most words have nothing to cut at
+        return super().apply(text)
+
     def _parts(self, text: str) -> Iterator[tuple[int, int, bool]]:
         """The whole text in stretches, each marked if it is a delimiter."""
         done, previous = 0, None

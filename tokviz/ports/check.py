@@ -47,9 +47,8 @@ def check_program(tok: Tokenizer, program: Program) -> Diagnosis:
         wrong = [text for text in cases if cases[text] != tok.encode(text)]
         if not wrong:
             return Diagnosis(tok, "", [], correct=True, _scope=scope)
-        smallest = shrink(
-            min(filter(None, wrong), key=lambda text: (not text.isascii(), len(text)), default=""), failing
-        )
+        plainest = min(wrong, key=lambda text: (not text, not text.isascii(), len(text)))
+        smallest = shrink(plainest, failing)
         # The failures come first, as they rule most sets out at once.
         search, ordered = Search(tok), {text: cases[text] for text in [smallest, *wrong, *cases]}
         fits = search.fits(ordered)

@@ -28,7 +28,7 @@ class LeftToRight(RankMerge):
 
     def cut(self, piece: str, record: Record | None = None) -> list[Match]:
         assert self.lexicon.merges is not None
-        symbols = self.symbols(piece)
+        symbols = self.lexicon.symbols(piece)
         if record:
             record.initial = symbols
         done: list[Match] = []  # no two of these can merge, so the leftmost pair is always at the end

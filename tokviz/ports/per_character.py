@@ -23,7 +23,7 @@ class PerCharacter(Scheme):
         if piece in ids:
             made = [(ids[piece], 0, len(piece))]
         elif lexicon.byte_level:
-            made = RankMerge(lexicon).symbols(piece)
+            made = lexicon.symbols(piece)
         else:
             made = lexicon.cover(piece, 0, 1)
             made *= len(piece.encode()) if made[0][0] == lexicon.unknown else 1

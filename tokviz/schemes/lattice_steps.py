@@ -10,6 +10,7 @@ from ..lexicon import GAP, Match
 from ..record import Candidate, Step
 
 Edge = tuple[Match, float, float]  # a token, its score, and the best total of a path that ends with it
+Arrivals = dict[int, list[Edge]]  # the edges that end at each position
 UNCOVERED = 10**9  # what fewest-tokens adds to the cost of a character with no token
 
 
@@ -54,7 +55,7 @@ class Arrival(Step):
 class ReadBack(Step):
     """Following the best edges back from the end."""
 
-    _arrivals: Sequence[Sequence[Edge]]
+    _arrivals: Arrivals
     _counting: bool
 
     def _paths(self, start: int, end: int) -> list[tuple[float, list[Match]]]:

@@ -4,18 +4,21 @@
 >>> tokviz.from_merges(["b c", "a b"]).tokenize("abc")
 <Tokenization: a|bc>
 
-Looking through all pairs after each merge would cost n². Here the pairs wait in a heap and the tokens
-form a linked list, so a merge touches only its two neighbours and a piece costs n log n.
+`ids` looks through all pairs after each merge, which costs n². In `merge`, which is traced, the pairs wait in a
+heap and the tokens form a linked list, so a merge touches only its two neighbours and a piece costs n log n.
 """
 
 from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 from itertools import pairwise
+from math import inf
 
 from ..lexicon import GAP, Lexicon, Match
 from ..record import Record
 from .merge_steps import Lookup, MergeStep
 from .scheme import Scheme
+
+NEVER = (inf, GAP)  # a merge is (rank, joined id), and this one stands for a pair that has none
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +28,25 @@ class RankMerge(Scheme):
     @classmethod
     def objection(cls, lexicon: Lexicon) -> str | None:
         return "it has no merges or ranks" if lexicon.merges is None else None
+
+    def ids(self, piece: str) -> list[int]:
+        """The algorithm at its plainest. For a short piece it is also the quickest, and `encode` uses it."""
+        lexicon = self.lexicon
+        if type(self) is not RankMerge or len(piece) > 40 or not lexicon.starts_plainly(piece):
+            return super().ids(piece)
+        assert lexicon.merges is not None
+        merge_of = lexicon.merges.get
+        ids = [lexicon.ids[symbol] for symbol in piece]
+        merges = [merge_of(pair) or NEVER for pair in pairwise(ids)]
+        while merges and (best := min(merges)) is not NEVER:
+            at = merges.index(best)
+            ids[at] = best[1]
+            del ids[at + 1], merges[at]
+            if at > 0:
+                merges[at - 1] = merge_of((ids[at - 1], ids[at])) or NEVER
+            if at < len(merges):
+                merges[at] = merge_of((ids[at], ids[at + 1])) or NEVER
+        return ids
 
     def cut(self, piece: str, record: Record | None = None) -> list[Match]:
         whole = self.lexicon.ids.get(piece) if self.lexicon.whole_piece else None
@@ -36,32 +58,17 @@ class RankMerge(Scheme):
             record.steps = [Lookup(record, found, 0, len(piece), merged)]
         return found
 
-    def symbols(self, piece: str) -> list[Match]:
-        """One token for each byte or character, before any merge."""
-        lexicon = self.lexicon
-        matches: list[Match] = []
-        for at, symbol in enumerate(piece):
-            if lexicon.prefix and at:
-                symbol = lexicon.prefix + symbol
-            if lexicon.suffix and at == len(piece) - 1:
-                symbol += lexicon.suffix
-            if symbol in lexicon.ids:
-                matches.append((lexicon.ids[symbol], at, at + 1))
-            else:
-                matches += lexicon.cover(piece, at, at + 1)
-        return lexicon.fuse(matches)
-
     def merge(self, piece: str, record: Record | None = None) -> list[Match]:
         assert self.lexicon.merges is not None
         merge_of = self.lexicon.merges.get
-        symbols = self.symbols(piece)
+        symbols = self.lexicon.symbols(piece)
         gaps = [match for match in symbols if match[0] == GAP]
         tokens = [match for match in symbols if match[0] != GAP] if gaps else symbols.copy()
         count = len(tokens)
         before, after = list(range(-1, count)), list(range(1, count + 1))
 
-        # A merge is (rank, joined id). `waiting[i]` is the one on offer between token i and the next.
-        waiting = [*(merge_of((left[0], right[0])) for left, right in pairwise(tokens)), None]
+        # `waiting[i]` is the merge on offer between token i and the next.
+        waiting = [*map(merge_of, pairwise([token[0] for token in tokens])), None]
         heap = [(merge[0], i, merge) for i, merge in enumerate(waiting) if merge]
         heapify(heap)  # lowest rank first and, on a tie, the leftmost
         if record:

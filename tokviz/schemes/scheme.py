@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
 
-from ..lexicon import Lexicon, Match, Rebuilt
+from ..lexicon import GAP, Lexicon, Match, Rebuilt
 from ..record import Record
 
 
@@ -23,6 +23,9 @@ class Scheme(Rebuilt):
     def cut(self, piece: str, record: Record | None = None) -> list[Match]:
         """The tokens of `piece`. Given a record, also write each decision into it."""
         raise NotImplementedError
+
+    def ids(self, piece: str) -> list[int]:
+        return [id for id, _, _ in self.cut(piece) if id != GAP]
 
     def trace(self, piece: str) -> Record:
         record = Record(piece, self.lexicon)

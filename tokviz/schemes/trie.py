@@ -31,9 +31,9 @@ class Trie:
         node = self.inner_root if start else self.root
         passed: list[Match] = []
         for at in range(start, len(piece)):
-            if piece[at] not in node:
+            if (child := node.get(piece[at])) is None:
                 return passed, at
-            node = node[piece[at]]
+            node = child
             if TOKEN in node:
                 passed.append((node[TOKEN], start, at + 1))
         return passed, len(piece)

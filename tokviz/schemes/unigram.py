@@ -9,14 +9,17 @@ best way to get there, since whatever follows cannot change which that is.
 <Tokenization: ·graceful|ly>
 """
 
+import operator
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
+from typing import Any, ClassVar
 
 from ..lexicon import GAP, Lexicon, Match
 from ..record import Record
-from .lattice_steps import Arrival, Edge, ReadBack
+from .lattice_steps import Arrival, Arrivals, ReadBack
 from .scheme import Scheme
 from .trie import Trie
 
@@ -38,32 +41,32 @@ class Unigram(Scheme):
         """An unknown character is possible, but worse than any token."""
         return {**self.lexicon.scores, GAP: min(self.lexicon.scores.values()) - 10}
 
-    def total_at(self, totals: list[float], start: int) -> float:
-        return totals[start]
+    # Plain arithmetic. unigram_float32.py puts sentencepiece's in its place.
+    total_at: ClassVar[Any] = staticmethod(operator.getitem)
+    add: ClassVar[Any] = staticmethod(operator.add)
 
-    def add(self, total: float, score: float) -> float:
-        return total + score
-
-    def viterbi(self, piece: str, initial: float = 0) -> tuple[list[float], list[Match], list[list[Edge]]]:
-        """For each position: the best total, the last token on the way to it, and every edge that arrived."""
+    def viterbi(self, piece: str, initial: float, arrivals: Arrivals | None) -> tuple[list[float], list[Match]]:
+        """For each position: the best total, and the last token on the way to it. `arrivals` collects all edges."""
         totals = [initial] + [-inf] * len(piece)
         last: list[Match] = [(GAP, 0, 0)] * len(totals)
-        arrivals: list[list[Edge]] = [[] for _ in totals]
+        walk, scores, add = self.trie.walk, self.scores, self.add
         for start in range(len(piece)):
             so_far = self.total_at(totals, start)
-            tokens, _ = self.trie.walk(piece, start)
+            tokens, _ = walk(piece, start)
             if not tokens or tokens[0][2] > start + 1:
                 tokens.append((GAP, start, start + 1))
             for token in tokens:
-                score, end = self.scores[token[0]], token[2]
-                total = self.add(so_far, score)
-                arrivals[end].append((token, score, total))
+                id, _, end = token
+                total = add(so_far, scores[id])
                 if total > totals[end]:  # on a tie the earlier start, which is the longer token, stays
                     totals[end], last[end] = total, token
-        return totals, last, arrivals
+                if arrivals is not None:
+                    arrivals[end].append((token, scores[id], total))
+        return totals, last
 
     def cut(self, piece: str, record: Record | None = None, initial: float = 0) -> list[Match]:
-        _, last, arrivals = self.viterbi(piece, initial)
+        arrivals: Arrivals = defaultdict(list)
+        _, last = self.viterbi(piece, initial, arrivals if record else None)
         matches: list[Match] = []
         for token in best_path(last):
             matches += self.lexicon.cover(piece, *token[1:]) if token[0] == GAP else [token]

@@ -5,6 +5,7 @@ can thus decide a close call, so the cut of a word may depend on all the text be
 cut once from zero, and again from the running total only where its margin is within reach of rounding.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -13,6 +14,7 @@ from struct import Struct
 
 from ..lexicon import GAP, Match
 from ..record import Record
+from .lattice_steps import Arrivals
 from .scheme import Scheme
 from .unigram import Unigram, best_path
 
@@ -45,7 +47,8 @@ class Float32Unigram(Unigram):
 
     def _measure(self, piece: str) -> tuple[list[float], float]:
         """The scores along the best path from zero, and the size of running total up to which it holds."""
-        totals, last, arrivals = self.viterbi(piece)
+        arrivals: Arrivals = defaultdict(list)
+        totals, last = self.viterbi(piece, 0, arrivals)
         path = best_path(last)
         rivals = (nlargest(2, (edge[2] for edge in arrivals[end])) for _, _, end in path)
         margin = min((two[0] - two[1] for two in rivals if len(two) == 2), default=REBASE)
@@ -63,7 +66,7 @@ class Float32Unigram(Unigram):
                     total = self.add(total, score)
             else:
                 yield _Resumed(self.lexicon, self, total)
-                total = self.viterbi(piece, total)[0][-1]
+                total = self.viterbi(piece, total, None)[0][-1]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

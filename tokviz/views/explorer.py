@@ -1,11 +1,14 @@
 """The explorer: type a text, see it under several tokenizers, and step through any piece."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ..analysis.comparison import Comparison
+from ..encoder import Encoder
 from ..formats.loading import load_spec
 from ..labels import plural, shorten
+from ..pipeline import cuts
 from ..pipeline.stage import Range
 from ..switches import find, offered
 from ..tokenizer import Tokenizer
@@ -16,8 +19,8 @@ from .rows import Rows, coordinate, details_line
 from .static import token_rows
 from .widget import Widget, button, choice, menu, pager, picker, region, text_box, typed, within_limit
 
-PAGE = 800  # characters drawn at a time, which keeps typing quick however long the text
-MARGIN = 200
+PAGE = 500  # characters drawn at a time, which keeps typing quick however long the text
+MARGIN = 100
 EXAMPLES = {
     "a difference": "The otters swam gracefully",
     "rare words": "Unbelievably, the tokenizer misspelled antidisestablishmentarianism.",
@@ -32,6 +35,11 @@ EXAMPLES = {
 }
 
 
+def _count(encoder: Encoder, text: str) -> tuple[int, int]:
+    ids, unknown = encoder.ids(text), encoder.lexicon.unknown
+    return len(ids), 0 if unknown is None else ids.count(unknown)
+
+
 class Explorer(Widget):
     """Set `text` to change what it shows."""
 
@@ -41,6 +49,7 @@ class Explorer(Widget):
     def __init__(self, text: str, tokenizers: Sequence[Tokenizer]) -> None:
         super().__init__(text=within_limit(text))
         self._tokenizers = {tok: offered(tok._base, tok._switches) for tok in tokenizers}
+        self._count = lru_cache(maxsize=32)(_count)
         self._page = 0
         self._focus: float | None = None  # the place that is open in the player; None lets the explorer choose
         self._comparison = Comparison([])
@@ -128,8 +137,13 @@ class Explorer(Widget):
             yield span("pill", span("", shorten(tok.name), title=tok.name), switches, remove)
 
     def _total(self, tok: Tokenizer) -> str:
-        ids, unknown = tok.encode(self.text), tok._encoder.lexicon.unknown
-        return totals(len(ids), 0 if unknown is None else ids.count(unknown + tok._encoder.shift))
+        """Typing changes one page, so the counts before and after it are remembered."""
+        encoder, text = tok._encoder, self.text
+        start, end = cuts.around(text, self._window()) if encoder.may_cut else (0, len(text))
+        tokens, unknown = map(
+            sum, zip(*(self._count(encoder, part) for part in (text[:start], text[start:end], text[end:]) if part))
+        )
+        return totals(tokens + len(sum(encoder.forced, ())), unknown)
 
     def _draw(self) -> Mapping[str, Content]:
         text, (start, end) = within_limit(self.text), self._window()
@@ -142,7 +156,7 @@ class Explorer(Widget):
         focus = self._first_focus(start, end) if self._focus is None else self._focus
         rows = Rows(self._comparison, (start, end), counts, self._mode, self._columns, focus, self._caret - 1)
         overview = (
-            note("; ".join(map(": ".join, zip(self._comparison._names, counts)))) if len(text) > PAGE / 4 else None
+            note("; ".join(map(": ".join, zip(self._comparison._names, counts)))) if len(text) > PAGE / 2 else None
         )
         return {
             "totals": overview,

@@ -23,7 +23,7 @@ Content = str | None | Iterable["Content"]
 
 
 def _escaped(text: str) -> str:
-    return escape(_UNSAFE.sub(lambda match: visible(match[0]), text))
+    return escape(text if text.isascii() and text.isprintable() else _UNSAFE.sub(lambda match: visible(match[0]), text))
 
 
 def join(*contents: Content) -> Html:
@@ -33,7 +33,7 @@ def join(*contents: Content) -> Html:
             parts.append(content)
         elif isinstance(content, str):
             # JupyterLab typesets whatever stands between two dollars, or after a backslash, in one text node.
-            parts.append(re.sub(r"[$\\]", r"<span>\g<0></span>", _escaped(content)))
+            parts.append(_escaped(content).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>"))
         elif content is not None:
             parts.append(join(*content))
     return Html("".join(parts))
@@ -44,7 +44,8 @@ def tag(element: str, classes: str = "", /, *contents: Content, **attributes: ob
     head = element + (f' class="tv-{classes.strip().replace(" ", " tv-")}"' if classes else "")
     for key, value in attributes.items():
         if value is not None and value is not False:
-            head += f' {key.replace("_", "-")}="{_escaped("" if value is True else str(value))}"'
+            shown = "" if value is True else value if isinstance(value, int | float) else _escaped(str(value))
+            head += f' {key.replace("_", "-")}="{shown}"'
     return Html(f"<{head}>" if element in ("input", "wbr") else f"<{head}>{join(*contents)}</{element}>")
 
 

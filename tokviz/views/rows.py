@@ -121,8 +121,12 @@ class Rows:
 
     def _cell(self, row: int, column: Column) -> Iterator[Content]:
         items = column.rows[row]
-        if self.mode != "text":
-            yield ((self._whole(row, item), tag("wbr")) for item in items)
+        plain = self.text[column.start : column.end]
+        tiled = (
+            plain.isascii() and plain.isprintable() and b"".join(item.token.bytes for item in items) == plain.encode()
+        )
+        if self.mode != "text" or (tiled and items):  # no glyph is shared and nothing is removed
+            yield Html("<wbr>".join([self._whole(row, item) for item in items]) + "<wbr>")
             return
         owners: dict[int, list[Item]] = {}
         for item in sorted(items, key=lambda item: item.role == "gap"):

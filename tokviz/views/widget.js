@@ -22,11 +22,25 @@ function bindTrait(model, control, sent) {
   return show;
 }
 
+// A keystroke changes a line or two, and laying out all the others again would double its cost.
+function patch(region, html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  const [lines, old] = [[...template.content.childNodes], [...region.childNodes]];
+  lines.forEach((line, at) => {
+    if (!old[at]) region.append(line);
+    else if (!old[at].isEqualNode(line)) old[at].replaceWith(line);
+  });
+  for (const line of old.slice(lines.length)) line.remove();
+}
+
 function redraw(region, html) {
   if (region.html === html) return false;
   const old = region.querySelector(".tv-player");
   const focused = region.contains(document.activeElement) && document.activeElement;
-  region.innerHTML = region.html = html;
+  region.html = html;
+  if (region.dataset.region === "rows") patch(region, html);
+  else region.innerHTML = html;
   const player = region.querySelector(".tv-player");
   if (player) {
     // The same piece stays at its step when something else changes.
