@@ -8,7 +8,7 @@ import sys
 
 import nbformat
 import pytest
-from support import ROOT, read
+from support import ROOT, read, reference
 
 import tokviz
 from tokviz.cli import main
@@ -92,3 +92,12 @@ def test_a_lesson_is_whole(path):
     assert LESSONS[(LESSONS.index(path) + 1) % len(LESSONS)].name in links
     if path != LESSONS[0]:
         assert all(part in prose for part in ("?**", "By the end you will", "**Predict", "## Exercises"))
+
+
+def test_the_parallel_samples_table_is_current():
+    codes = {"Spanish": "spa", "French": "fra", "German": "deu", "Turkish": "tur", "Japanese": "jpn", "Chinese": "cmn"}
+    codes |= {"Arabic": "arb", "Russian": "rus", "Greek": "ell", "Hindi": "hin", "Thai": "tha"}
+    ours = tokviz.language_cost(tokviz.parallel_texts(), "gpt2").set_index("language")["cost"]
+    udhr = tokviz.language_cost(reference("corpora/udhr"), "gpt2", relative_to="eng").set_index("language")["cost"]
+    for language, code in codes.items():
+        assert f"| {language} | {ours[language]:.1f} | {udhr[code]:.1f} |" in read(ROOT / "docs/metrics.md")

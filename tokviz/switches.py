@@ -104,7 +104,8 @@ register(
             "Cut each piece with the scheme that the vocabulary was trained for.",
             example,
         )
-        for name, (symptom, example) in _HABITS.items()
+        for name in SCHEMES
+        for symptom, example in [_HABITS.get(name, (f"Pieces are cut by {name}.", ("gpt2", "rink")))]
     ),
     Switch(
         "no-split",

@@ -133,6 +133,7 @@ BROKEN = {
     "torch": ({"x": b"PK\x03\x04"}, "weights"),
     "prose": ({"x": "just some words\n"}, "none of the formats"),
     "utf-16": ({"x": "[UNK]\n".encode("utf-16")}, "not UTF-8"),
+    "cr alone": ({"x": "<unk>\t0\ra\t-1\r"}, "CR alone"),
     "cut json": ({"x": '{\n"model": {\n"vocab": {"a'}, "line 3: it is cut off"),
     "cut model": ({"x": (DATA / "t5/spiece.model").read_bytes()[:300_000]}, "cut off"),
     "cut binary": ({"x": b"\x01a\x05ab"}, "cut off"),

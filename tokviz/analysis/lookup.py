@@ -46,11 +46,12 @@ class Index:
         choices = len(regex.findall(r"[*+?(]|\{[\d,]", query))
         simple = choices <= 2 and not regex.search(r"\)\s*[*+{]|\(\?|\{[^}]*<", query) and self.lexicon.longest < 2000
         with suppress(TimeoutError):
-            for at in range(0, len(rows), 50):
+            size = 1000 if simple else 20
+            for at in range(0, len(rows), size):
                 if (left := deadline - time.monotonic()) < 0:
                     break
                 limited = search if simple else partial(search, timeout=left / 20)
-                yield from [id for id, text in rows[at : at + 50] if limited(text)]
+                yield from [id for id, text in rows[at : at + size] if limited(text)]
             else:
                 return
         raise TokvizError(f"The pattern {query!r:.100} backtracks too much, and was stopped.")

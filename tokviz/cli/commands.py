@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import warnings
 from argparse import Namespace
@@ -42,7 +43,8 @@ def _text(options: Namespace) -> str:
         return _read(options.file, options.encoding, "a TEXT or --file")
     if os.path.isfile(options.text):
         warnings.warn(f"{options.text!r} is taken as text. To read that file, use --file.", stacklevel=1)
-    return str(options.text)
+    # Under an ASCII locale, Python hands over the bytes of an argument undecoded.
+    return re.sub("[\udc80-\udcff]+", lambda run: os.fsencode(run[0]).decode(errors="surrogateescape"), options.text)
 
 
 def _tokenizers(options: Namespace) -> list[Tokenizer]:

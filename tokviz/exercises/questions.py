@@ -90,7 +90,7 @@ def _records(tok: Tokenizer, rng: random.Random, text: str | None) -> Iterator[R
         b"".join(lexicon.bytes_of[id] for id in rng.choices(ids, k=3)).decode(errors="ignore") for _ in range(500)
     )
     for word in [*words[:500], *(joined if text is None else ())]:
-        for piece in tok.trace(word if " " in tok.vocabulary or lexicon.space else word.strip()).pieces:
+        for piece in tok.trace(word if " " in tok.vocabulary and not lexicon.space else word.strip()).pieces:
             record = piece._record
             lost = any(id in (GAP, lexicon.unknown) or id in lexicon.fallback_bytes for id, _, _ in record.matches)
             if piece._scheme and 3 <= len(record.piece) <= 12 and not lost and "|" not in record.piece:

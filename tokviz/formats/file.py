@@ -69,6 +69,8 @@ class File:
     @cached_property
     def lines(self) -> list[str]:
         """Only LF ends a line: real tokens contain the other characters that `splitlines` cuts at."""
+        if "\r" in self.text.rstrip() and "\n" not in self.text.rstrip():
+            raise self.error("its lines end with CR alone; save it with LF or CRLF line ends")
         lines = [line.rstrip("\r") for line in self.text.split("\n")]
         while lines and not lines[-1].strip(" \t"):
             lines.pop()

@@ -102,7 +102,7 @@ def read_path(path: Path, format: str | None, pattern: str | None) -> Encoder:
     file = File.open(_choose_in(path, format) if path.is_dir() else path)
     chosen = FORMATS[format] if format else next((each for each in FORMATS.values() if each.recognises(file)), None)
     if chosen is None:
-        _ = file.text  # where the encoding is what hides the format, this says so
+        _ = file.lines  # where the encoding or the line ends hide the format, this says so
         raise file.error(f"it is in none of the formats that tokviz reads: {', '.join(FORMATS)}")
     if pattern is not None and not chosen.takes_pattern:
         raise file.error(f"a {chosen.name} file brings its own way to split, so pattern= does not apply")
@@ -139,6 +139,10 @@ def _from_object(source: Any) -> Tokenizer:
         return Tokenizer(from_encoding(source), source.name)
     if hasattr(source, "serialized_model_proto"):
         return Tokenizer(from_proto(source.serialized_model_proto(), {}), "sentencepiece")
+    if type(source).__name__ == "CompiledTokenizer":
+        raise TokvizError(
+            "A compiled tokenizer does not show its stages. Give the Tokenizer that it was compiled from."
+        )
     if hasattr(backend := getattr(source, "backend_tokenizer", source), "to_str"):
         return Tokenizer(from_json(json.loads(backend.to_str())), getattr(source, "name_or_path", "") or "tokenizers")
     raise TokvizError(

@@ -101,7 +101,7 @@ def save(tok: Tokenizer, path: str | os.PathLike[str], format: str | None) -> No
         if type(encoder.scheme) not in (RankMerge, WordPiece, Unigram):
             own = encoder.scheme.name == "unigram" and not encoder.scheme.independent
             raise TokvizError(
-                "no format here has " + ("SentencePiece's arithmetic" if own else f"its {tok.scheme} scheme")
+                "no format here has " + ("SentencePiece's arithmetic" if own else f"its own kind of {tok.scheme}")
             )
         files = WRITABLE[format](encoder, target)
         pattern = next((s.pattern.source for s in encoder.splitters if isinstance(s, Matches)), "none")

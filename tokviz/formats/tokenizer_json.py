@@ -20,6 +20,7 @@ from ..schemes import RankMerge, Scheme, Unigram, WordPiece
 from .bpe import merge_list, numbered, pair_ranks, spellings_of
 from .components import DECODERS, NORMALIZERS, POST_PROCESSORS, PRE_TOKENIZERS, Frame, Json, build, leaves
 from .file import File, Format, check_lengths
+from .tokenizer_json_2 import as_version_1
 
 _FLAGS = ("special", "normalized", "lstrip", "rstrip", "single_word")
 
@@ -97,7 +98,7 @@ def _added_tokens(listed: list[Json], lexicon: Lexicon) -> tuple[AddedToken, ...
 def _space_marker(spec: Json) -> str:
     for leaf in (*leaves(spec.get("normalizer")), *leaves(spec.get("pre_tokenizer"))):
         if leaf["type"] == "Metaspace":
-            return str(leaf["replacement"])
+            return str(leaf["replacement"]).strip(" ")
         if leaf["type"] == "Replace" and leaf["content"] == "▁":
             return "▁"
     return ""
@@ -114,6 +115,10 @@ def _frame(spec: Json, lexicon: Lexicon) -> Frame:
 
 
 def from_json(spec: Json) -> Encoder:
+    if (version := spec.get("version", "1.0")) not in ("1.0", "2.0"):
+        raise TokvizError(f"version {version!r:.60} of tokenizer.json is not supported")
+    if version == "2.0":
+        spec = as_version_1(spec)
     normalizers = build(spec.get("normalizer"), "normalizer", NORMALIZERS)
     splitters = build(spec.get("pre_tokenizer"), "pre-tokenizer", PRE_TOKENIZERS)
     links = build(spec.get("decoder"), "decoder", DECODERS) if spec.get("decoder") else (partial(fuse, separator=" "),)

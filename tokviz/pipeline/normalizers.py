@@ -11,7 +11,7 @@ from ..byte_table import spell_bytes
 from .patterns import Pattern, literal, own
 from .stage import Edit, Rewriter, Span
 
-GRAPHEME = regex.compile(r"\X")
+GRAPHEME = regex.compile(r"\p{RI}\p{RI}(?=\p{RI})|\X")  # \X alone recounts a run of flags at every flag
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,10 @@
 A new scheme gets `_tries`, which draws any step's candidates, until it has a board of its own in `_BOARDS`.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..labels import number, plural, quote
@@ -32,6 +34,20 @@ def bar(row: int, start: float, end: float, classes: str, *contents: Content, ti
     return div(classes, contents, style=place, title=title)
 
 
+@lru_cache(maxsize=4)
+def _by_end(record: Record) -> list[tuple[int, int]]:
+    return sorted((step.end, order) for order, step in enumerate(record.steps))
+
+
+def _steps_near(record: Record, start: int, end: int) -> list[Step]:
+    """The steps that end in a stretch, and the last, which may sum all up. A long piece is not searched whole."""
+    index = _by_end(record)
+    orders = {
+        order for _, order in [*index[bisect_left(index, (start, 0)) : bisect_left(index, (end + 1, 0))], *index[-1:]]
+    }
+    return [record.steps[order] for order in sorted(orders)]
+
+
 @dataclass
 class Window:
     """The stretch of a record between two cuts of its result. What happened inside it can be told alone."""
@@ -42,16 +58,15 @@ class Window:
 
     def __post_init__(self) -> None:
         self.initial, self.result = self._inside(self.record.initial), self._inside(self.record.matches)
-        self.steps = [
-            step
-            for step in self.record.steps
-            if (self.start < step.end <= self.end)
-            or (step.start <= self.start and step.end >= self.end)
-            or self.start <= step.start == step.end < self.end
-        ]
+        self.steps = [step for step in _steps_near(self.record, self.start, self.end) if self._tells(step)]
+
+    def _tells(self, step: Step) -> bool:
+        ends_here = self.start < step.end <= self.end or self.start == step.start == step.end
+        return ends_here or (step.start <= self.start and step.end >= self.end)
 
     def _inside(self, matches: Sequence[Match]) -> list[Match]:
-        return [match for match in matches if self.start <= match[1] < self.end]
+        first, last = (bisect_left(matches, at, key=lambda match: match[1]) for at in (self.start, self.end))
+        return list(matches[first:last])
 
     def bar(self, row: int, start: float, end: float, classes: str, label: str, small: str = "") -> Html:
         start, end = max(start, self.start) - self.start, min(end, self.end) - self.start

@@ -13,13 +13,12 @@ from ..pipeline.stage import Range
 from ..switches import find, offered
 from ..tokenizer import Tokenizer
 from ..tokens import totals
-from .markup import Content, div, note, span
+from .markup import Content, div, left_out, note, span
 from .player import player
 from .rows import Rows, coordinate, details_line
-from .static import token_rows
 from .widget import Widget, button, choice, menu, pager, picker, region, text_box, typed, within_limit
 
-PAGE = 500  # characters drawn at a time, which keeps typing quick however long the text
+PAGE = 400  # characters drawn at a time, which keeps typing quick however long the text
 MARGIN = 100
 EXAMPLES = {
     "a difference": "The otters swam gracefully",
@@ -145,14 +144,18 @@ class Explorer(Widget):
         )
         return totals(tokens + len(sum(encoder.forced, ())), unknown)
 
+    def _totals(self) -> list[str]:
+        if len(within_limit(self.text)) <= PAGE:
+            return [tokens._totals() for tokens in self._comparison.tokenizations]
+        return list(map(self._total, self._tokenizers))
+
     def _draw(self) -> Mapping[str, Content]:
         text, (start, end) = within_limit(self.text), self._window()
         if not self._tokenizers:
             return {"rows": note("Add a tokenizer to begin.")}
         reach = start - MARGIN, end + MARGIN
         self._comparison = Comparison([tok._tokenize(text, window=reach)._near(reach) for tok in self._tokenizers])
-        whole = [tokens._totals() for tokens in self._comparison.tokenizations]
-        counts = whole if len(text) <= PAGE else list(map(self._total, self._tokenizers))
+        counts = self._totals()
         focus = self._first_focus(start, end) if self._focus is None else self._focus
         rows = Rows(self._comparison, (start, end), counts, self._mode, self._columns, focus, self._caret - 1)
         overview = (
@@ -168,8 +171,10 @@ class Explorer(Widget):
     def _still(self) -> Content:
         if not self._tokenizers:
             return None
-        comparison = Comparison([tok.tokenize(within_limit(self.text)) for tok in self._tokenizers])
-        return token_rows(comparison), player(self._comparison, self._first_focus(*self._window()), live=False)
+        start, end = self._window()
+        rows = Rows(self._comparison, (start, end), self._totals()).html()
+        omitted = left_out(len(self.text) - (end - start), "characters", "the live widget pages through them")
+        return div("rows", rows), omitted, player(self._comparison, self._first_focus(start, end), live=False)
 
     def __repr__(self) -> str:
         return f"<Explorer: {plural(len(self._tokenizers), 'tokenizer')} on {plural(len(self.text), 'character')}>"

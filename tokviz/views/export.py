@@ -6,7 +6,7 @@ from .player import player
 from .rows import coordinate, details_line
 from .static import token_rows
 
-MAX_CHARACTERS, MAX_PLAYERS = 20_000, 200
+MAX_CHARACTERS, MAX_PLAYERS = 10_000, 200
 
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -28,9 +28,7 @@ def playable(whole: Comparison) -> Content:
     # With no kernel to draw a player on demand, each is drawn now: the differences first, then from the start.
     places = list(dict.fromkeys([*differences, *(coordinate(each.low) for each in comparison._segments)]))
     players: dict[Html, list[float]] = {}
-    for place in places:
-        if len(players) >= MAX_PLAYERS:
-            break
+    for place in places[:MAX_PLAYERS]:
         players.setdefault(player(comparison, place), []).append(place)
     ends = {coordinate(each.low): coordinate(each.high) for each in comparison._segments}
     return (

@@ -9,7 +9,7 @@ from .markup import Content, Html, chips, div, grid, left_out, note, sentence, s
 from .player import controls, stepper
 from .rows import Rows
 
-EXCERPT, NEWEST, CURVE_POINTS = 360, 24, 60
+EXCERPT, NEWEST, CURVE_POINTS = 250, 24, 60
 MAX_ROWS, MAX_FRAMES, MAX_DEPTH, MAX_CHILDREN = 12, 400, 10, 60
 
 

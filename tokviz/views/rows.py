@@ -10,12 +10,13 @@ import regex
 from ..analysis.alignment import Item, Position, Segment
 from ..analysis.comparison import Comparison
 from ..labels import hexed, number, shorten, visible
+from ..pipeline.normalizers import GRAPHEME
 from ..pipeline.stage import Range
 from ..schemes.ancestry import birth
 from ..tokens import Tokenization
 from .markup import RIGHT_TO_LEFT, Content, Html, div, join, paint, span, tag
 
-_GLYPH = regex.compile(r"\r|\X")  # CR and LF may be two tokens, and there is no glyph to keep whole
+_GLYPH = regex.compile(r"\r|" + GRAPHEME.pattern)  # CR and LF may be two tokens, and there is no glyph to keep whole
 _RTL = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
 _JOINED = regex.compile(r"(?<=[\p{jt=D}\p{jt=C}]\p{jt=T}{0,4})[\p{jt=D}\p{jt=R}\p{jt=C}]")
 _ROLES = {"unknown": "unknown token", "special": "special token", "fallback": "byte fallback"}
