@@ -131,3 +131,18 @@ def test_a_closed_pipe_is_no_error():
     line = f"{shlex.quote(sys.executable)} -m tokviz stats --tokens --csv | head -1"
     done = subprocess.run(line, shell=True, capture_output=True, text=True)
     assert (done.stdout[:8], done.stderr) == ("id,label", "")
+
+
+def test_long_work_shows_a_progress_bar_on_a_terminal_only(run, monkeypatch):
+    import tqdm
+
+    monkeypatch.setattr(tqdm, "tqdm", lambda bar=tqdm.tqdm, **options: bar(**options | {"delay": 0}))
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    line = "train", DATA / "samples/prose.txt", "-o", "out.json", "-n", 300
+    assert run(*line)[2] == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "merging" in run(*line)[2]
+
+
+def test_an_argument_in_an_ascii_locale(run):
+    assert json.loads(run("show", "--json", "caf\udcc3\udca9")[1])["ids"] == load("gpt2").encode("café")

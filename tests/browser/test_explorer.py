@@ -99,7 +99,7 @@ def test_fast_typing_in_one_widget_ends_current_and_leaves_the_other_alone(lab):
     second.locator("textarea").press("Control+End")
     second.locator("textarea").press_sequentially("and then the river", delay=0)
     expect(tokens(second).last).to_have_text("·river")
-    expect(second.locator(".tv-count").first).to_have_text("4,004 tokens in all")
+    expect(second.locator(".tv-total")).to_have_text("gpt2 · rank-merge: 4,004 tokens")
     expect(tokens(first)).to_have_text(["one"])
     second.get_by_label("last", exact=True).click()
     expect(first.locator(".tv-position")).to_have_text("step 1 of 2")

@@ -139,7 +139,7 @@ def test_a_page_shows_the_tokens_of_the_whole_text(switches):
     expected = [token for token in tok.tokenize(text) if token.end > 5 * PAGE and token.start < 6 * PAGE]
     page = Page(explorer._regions["rows"])
     assert "|".join(page.texts("token")) == labels(expected)
-    assert f"{len(tok.encode(text)):,} tokens" in page.text and "error" not in explorer._regions
+    assert f"{len(tok.encode(text)):,} tokens" in explorer._regions["totals"] and "error" not in explorer._regions
 
 
 def test_errors_appear_in_the_widget_and_clear():

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from ..encoder import Encoder
 from ..errors import TokvizError, unknown_name
+from ..pipeline.added import AddedToken
 from ..pipeline.splitters import Matches
 from ..schemes import RankMerge, Unigram, WordPiece
 from ..schemes.ancestry import births
@@ -51,17 +52,21 @@ def _split(encoder: Encoder) -> list[object]:
     return [stage.pattern.for_tokenizers() if isinstance(stage, Matches) else stage for stage in encoder.splitters]
 
 
+def _scheme(encoder: Encoder) -> tuple[str, int]:
+    return encoder.scheme.name, getattr(encoder.scheme, "longest_word", 0)
+
+
+def _added(encoder: Encoder) -> set[AddedToken]:
+    """With no normalizer, it does not matter whether a token is looked for before it or after."""
+    return {token._replace(normalized=token.normalized and bool(encoder.normalizers)) for token in encoder.added}
+
+
 def _losses(ours: Encoder, read: Encoder) -> Iterator[str]:
     """What bears on the ids and did not survive the round trip."""
     a, b = ours.lexicon, read.lexicon
-    if (ours.scheme.name, getattr(ours.scheme, "longest_word", 0)) != (
-        read.scheme.name,
-        getattr(read.scheme, "longest_word", 0),
-    ):
+    if _scheme(ours) != _scheme(read):
         yield "scheme"
-    if sorted(t[:3] + t[4:] + (t.normalized and bool(ours.normalizers),) for t in ours.added) != sorted(
-        t[:3] + t[4:] + (t.normalized and bool(read.normalizers),) for t in read.added
-    ):
+    if _added(ours) != _added(read):
         yield "special tokens"
     if ours.normalizers != read.normalizers:
         yield "normalizer"

@@ -224,7 +224,7 @@ def _lattice(window: Window) -> Iterator[Frame]:
 
 
 _BOARDS: dict[type[Step], tuple[Callable[[Window], Iterator[Frame]], str]] = {
-    MergeStep: (_merges, "Over each pair, its rank (– cannot merge). Below, the merges so far."),
+    MergeStep: (_merges, "Over each pair, its rank (– cannot merge). Below, the merges so far, with their ranks."),
     Walk: (_tries, "The walk down the trie: ● a token ends here, ○ only a path, ✕ no way on."),
     Arrival: (_lattice, "On top, the best total up to each position. Below, every token that fits; dashed ones lost."),
 }

@@ -158,12 +158,10 @@ class Explorer(Widget):
         counts = self._totals()
         focus = self._first_focus(start, end) if self._focus is None else self._focus
         rows = Rows(self._comparison, (start, end), counts, self._mode, self._columns, focus, self._caret - 1)
-        overview = (
-            note("; ".join(map(": ".join, zip(self._comparison._names, counts)))) if len(text) > PAGE / 2 else None
-        )
+        overview, lines = rows.draw()
         return {
             "totals": overview,
-            "rows": rows.html(),
+            "rows": lines,
             "pages": pager(start // PAGE, (len(text) - 1) // PAGE, f"characters {start:,} to {end:,} of {len(text):,}"),
             "player": player(self._comparison, focus, self._moves(focus)),
         }
@@ -172,9 +170,9 @@ class Explorer(Widget):
         if not self._tokenizers:
             return None
         start, end = self._window()
-        rows = Rows(self._comparison, (start, end), self._totals()).html()
+        overview, rows = Rows(self._comparison, (start, end), self._totals()).draw()
         omitted = left_out(len(self.text) - (end - start), "characters", "the live widget pages through them")
-        return div("rows", rows), omitted, player(self._comparison, self._first_focus(start, end), live=False)
+        return overview, div("rows", rows), omitted, player(self._comparison, self._first_focus(start, end), live=False)
 
     def __repr__(self) -> str:
         return f"<Explorer: {plural(len(self._tokenizers), 'tokenizer')} on {plural(len(self.text), 'character')}>"

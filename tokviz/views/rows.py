@@ -177,7 +177,7 @@ class Rows:
         widest = max(
             sum(length(item) + (0.9 if item.token.bytes.isascii() else 0.5) for item in row) for row in column.rows
         )
-        return max(widest + own, 6 * column.differs)
+        return max(widest + own, 0 if _RTL.search(text) else 5 * column.differs)
 
     def _lines(self, room: float) -> Iterator[list[Column]]:
         line: list[Column] = []
@@ -192,7 +192,7 @@ class Rows:
             used += size
         yield line
 
-    def _line(self, line: list[Column], names: list[str], counts: list[str]) -> Html:
+    def _line(self, line: list[Column], names: list[str], counts: Sequence[str]) -> Html:
         text = self.text[line[0].start : line[-1].end] if line else ""
         cells: list[Content] = []
         flowing = self.mode == "text" and bool(_RTL.search(text))
@@ -217,11 +217,16 @@ class Rows:
                 self._colours[id(item)] = "won" if item.token.id == lit else "plain"
         return div("cell", (self._cell(0, column) for column in self._columns()), dir="auto")
 
-    def html(self) -> Html:
+    def draw(self) -> tuple[Html | None, Html]:
+        """A line of totals, and the rows. Where the rows fit on one line, the totals stand beside them instead."""
         names = [shorten(name, 50) for name in self.comparison._names]
-        lines = list(self._lines(max(12, self.width - 0.75 * (max(map(len, names)) + max(map(len, self.totals)) + 7))))
-        counts = [total + " in all" * bool(lines[1:]) for total in self.totals]
-        return join(self._line(line, names, [""] * len(names) if at else counts) for at, line in enumerate(lines))
+        room = max(12, self.width - 0.7 * max(map(len, names)))
+        lines = list(self._lines(room))
+        size = sum(map(self._size, lines[0])) + 0.7 * max(map(len, self.totals))
+        if not lines[1:] and size <= room and self.window == (0, len(self.text)):
+            return None, self._line(lines[0], names, self.totals)
+        totals = div("", (span("total", tag("b", "", name), f": {total}") for name, total in zip(names, self.totals)))
+        return totals, join(self._line(line, names, [""] * len(names)) for line in lines)
 
 
 def details_line() -> Html:

@@ -27,7 +27,8 @@ def token_rows(comparison: Comparison, limit: int = MAX_CHARACTERS) -> Html:
     # Only the pieces that will be drawn are lined up, so a long text shows at once.
     shown = Comparison([tokens._near((0, limit + 200)) for tokens in comparison.tokenizations])
     rows = Rows(shown, (0, min(limit, len(text))), totals=[tokens._totals() for tokens in comparison.tokenizations])
-    return join(div("rows", rows.html()), left_out(len(text) - limit, "characters"))
+    totals, lines = rows.draw()
+    return join(totals, div("rows", lines), left_out(len(text) - limit, "characters"))
 
 
 def draw_tokenization(tokens: Tokenization) -> Html:
