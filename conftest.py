@@ -2,8 +2,6 @@ import os
 
 import pytest
 
-os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
-
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
