@@ -1,4 +1,4 @@
-"""`make bench`, or `make bench ARGS="encoding training"` for some groups. It prints docs/performance.md's tables."""
+"""`make bench`, or `make bench ARGS="encoding training"` for some groups. It prints the docs' tables."""
 
 import io
 import os
@@ -223,7 +223,7 @@ def diagnosis(scratch):
         ("no known mistake", lambda text: tokviz.load("gpt2").encode(text.upper())),
     ):
         ids = encode(text)
-        taken = seconds(lambda tok, ids=ids: tokviz.diagnose(tok, text, ids).explanation, lambda: tokviz.load(GPT2))
+        taken = seconds(lambda tok, ids=ids: tokviz.diagnose(tok, text, ids).explanation, lambda: tokviz.load(GPT2), 3)
         bound(f"`diagnose`, 1,000 characters, {name}", taken, "s", 1)
         bound(
             f"`check`, {name}",

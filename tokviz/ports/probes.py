@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Callable, Iterable, Sequence
+from math import comb
 
 from ..switches import find, offered
 from ..tokenizer import Tokenizer
@@ -48,6 +49,8 @@ def vocabulary_probes(tok: Tokenizer) -> list[str]:
         if (apart - parted or len(words) < 3) and word.isprintable():
             words.append(word)
             parted |= apart
+        if len(words) >= 3 and len(parted) == comb(len(schemes), 2):
+            break
     if lexicon.whole_piece and "no-whole-piece" in offered(tok._base, tok._switches):
         words += _only_looked_up(tok)
     return words
