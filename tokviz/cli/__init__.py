@@ -1,4 +1,4 @@
-"""The `tokviz` command."""
+"""The `tokviz` command. Its parts are imported when it runs, as every Jupyter server imports `server` from here."""
 
 import io
 import os
@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from ..core.errors import TokvizError
-from ..views.terminal import harmless
-from . import diagnose, diff, lab, show, site, stats, train
 
 
 def parser() -> ArgumentParser:
+    from . import diagnose, diff, lab, show, site, stats, train
+
     root = ArgumentParser(prog="tokviz", description="See how tokenizers work.", allow_abbrev=False)
     root.add_argument("--version", action="version", version=version("tokviz"))
     commands = root.add_subparsers(required=True, metavar="COMMAND")
@@ -24,6 +24,8 @@ def parser() -> ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 for success or equal ids, 1 for different ids, 2 if it could not run."""
+    from . import lab
+
     arguments = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -49,4 +51,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _say(message: object) -> None:
+    from ..views.terminal import harmless
+
     print(f"tokviz: {harmless(str(message))}", file=sys.stderr, flush=True)
