@@ -24,6 +24,7 @@ from .configured import warn_of_moved_ids, with_config
 from .file import File, Format, check_lengths
 from .json_fields import Json
 from .sentencepiece_folder import as_class
+from .sentencepiece_proto import model_proto
 from .tokenizer_classes import class_of
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
@@ -79,10 +80,10 @@ def _assemble(listed: list[ListedToken], merging: bool, frame: Frame) -> Encoder
 def _parse(data: bytes) -> tuple[Any, Any]:
     """The model, and the library's processor for it."""
     from google.protobuf.message import DecodeError
-    from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
+    from sentencepiece import SentencePieceProcessor
 
     try:
-        model = sentencepiece_model_pb2.ModelProto.FromString(data)
+        model = model_proto().FromString(data)
         if not (model.HasField("trainer_spec") and model.HasField("normalizer_spec")):
             raise DecodeError
         processor = SentencePieceProcessor(model_proto=data)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from ..engine.encoder import Encoder
 from ..engine.quick import quick_ids
 from ..engine.switches import Inapplicable, Switch
+from ..formats.sentencepiece_proto import model_proto
 from ..pipeline.character_map import SentencePieceNormalizer
 from ..pipeline.normalizers import Prefix
 from ..pipeline.span import Edit, Span
@@ -23,9 +24,9 @@ class ExtraSpace(Rewriter):
 @lru_cache(maxsize=16)
 def _without(stage: SentencePieceNormalizer, option: str) -> SentencePieceNormalizer:
     """The library's normalizer with one option turned off, or the same one if it was off."""
-    from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
+    from sentencepiece import SentencePieceProcessor
 
-    model = sentencepiece_model_pb2.ModelProto.FromString(stage.processor.serialized_model_proto())
+    model = model_proto().FromString(stage.processor.serialized_model_proto())
     value = getattr(model.normalizer_spec, option)
     if not value:
         return stage
