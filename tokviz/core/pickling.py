@@ -26,6 +26,10 @@ class SharedOnArrival(WithoutCaches):
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (type(self), self.pickled)
 
+    def __dask_tokenize__(self) -> bytes:
+        """Dask names a task by a hash of its arguments, and would visit every entry of a vocabulary for it."""
+        return self.pickled
+
 
 @lru_cache(maxsize=16)
 def _restore(kind: type, pickled: bytes) -> Any:
