@@ -7,14 +7,16 @@ import nbformat
 from nbclient import NotebookClient
 
 from tokviz.cli.lessons import digest
-from tokviz.cli.server import drop_widget_views
+from tokviz.cli.server import WIDGET_VIEW
 
 
 def run(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
     NotebookClient(notebook, resources={"metadata": {"path": path.parent}}, **options).execute()
-    drop_widget_views(notebook)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            output.get("data", {}).pop(WIDGET_VIEW, None)  # with no kernel, it would read "model not found"
     notebook.metadata = {"kernelspec": notebook.metadata["kernelspec"], "language_info": {"name": "python"}}
     notebook.metadata["tokviz_edition"] = digest(notebook)
     nbformat.write(notebook, path)

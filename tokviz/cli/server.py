@@ -1,6 +1,7 @@
-"""A Jupyter server extension, so that a saved lesson opens with its pictures.
+"""A Jupyter server extension, so that a saved notebook opens with the pictures of its tokviz widgets.
 
 A saved widget with no kernel behind it reopens as "model not found". Without its view, its still picture shows.
+Every Jupyter server of the environment loads this file, so it imports nothing else of tokviz.
 """
 
 from collections.abc import Mapping
@@ -9,21 +10,15 @@ from typing import Any
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
-def drop_widget_views(notebook: Mapping[str, Any]) -> None:
-    for cell in notebook.get("cells", ()):
-        for output in cell.get("outputs", ()):
-            output.get("data", {}).pop(WIDGET_VIEW, None)
-            output.get("metadata", {}).pop(WIDGET_VIEW, None)
-
-
 def before_saving(model: Mapping[str, Any], **_: object) -> None:
-    """Notebooks that do not use tokviz, or that save their widgets' state, are left as they are."""
+    """Other widgets keep their views, as do all in a notebook that saves its widgets' state."""
     notebook = model.get("content")
     if model.get("type") != "notebook" or not notebook or "widgets" in notebook.get("metadata", {}):
         return
-    code = ("".join(cell.get("source", "")) for cell in notebook.get("cells", ()) if cell.get("cell_type") == "code")
-    if any("tokviz" in source for source in code):
-        drop_widget_views(notebook)
+    for cell in notebook.get("cells", ()):
+        for output in cell.get("outputs", ()):
+            if "tokviz" in output.get("metadata", {}):  # Widget._repr_mimebundle_ puts it there
+                output.get("data", {}).pop(WIDGET_VIEW, None)
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:

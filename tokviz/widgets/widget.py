@@ -84,10 +84,11 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
     _css = asset("views/drawing.css", "views/controls.css")
     _layout_html = traitlets.Unicode().tag(sync=True)
     _regions = traitlets.Dict().tag(sync=True)
-    _bound = traitlets.List[str]().tag(sync=True)  # those that controls are bound to
+    _bound = traitlets.List(traitlets.Unicode()).tag(sync=True)  # those that controls are bound to
     _caret = chosen()
     _stale = False
     _problem: BaseException | None = None
+    _ipython_display_ = None  # ipywidgets 7 has one, which would leave out the still picture
 
     def _start(self, shell: Content) -> None:
         self._layout_html = join(shell)
@@ -154,7 +155,8 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
         except TokvizError as error:
             still = div("error", str(error))
         hint = div("note", "To make it live, run this cell, and first any cells above that it needs.")
-        return {**data, "text/plain": repr(self), "text/html": inline(join(still, hint))}, metadata
+        data |= {"text/plain": repr(self), "text/html": inline(join(still, hint))}
+        return data, {**metadata, "tokviz": {}}  # by which cli/server.py knows this output from other widgets'
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
