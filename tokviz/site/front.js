@@ -1,15 +1,22 @@
 // The front page. It stands in for the notebook around the explorer, and keeps the page's address a link to what is shown.
 
+/** @typedef {Record<string, unknown>} State */
+/** @typedef {{ state: State, sent: Reply[], link: string, problem?: string }} Answer */
+/** @typedef {(message: object) => Promise<Answer>} Ask */
+
 const LONGEST_LINK = 100_000; // characters; browsers refuse far longer addresses
 const [notice, holder, share, shared] = ["notice", "explorer", "share", "shared"].map((id) => document.getElementById(id));
 
+/** @param {string} text */
 function say(text, isError = false) {
   notice.textContent = text ?? "";
   notice.className = isError ? "tv-error" : "tv-status";
 }
 
+/** @returns {Ask} */
 function startPython() {
   const { pyodideUrl, packages, wheels } = JSON.parse(document.getElementById("settings").textContent);
+  /** @param {string} path */
   const absolute = (path) => new URL(path, location.href).href;
   const settings = { pyodideUrl: absolute(pyodideUrl), packages: [...packages, ...wheels.map(absolute)] };
   const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
@@ -25,24 +32,31 @@ function startPython() {
 class Model {
   whileWaiting = "Python is still working. If nothing happens, reload this page.";
   #listeners = new EventTarget();
+  /** @type {State} */
   #unsaved = {};
+  /** @type {{ state?: State }[]} */
   #queue = [];
   #busy = false;
 
+  /** @param {State} state @param {Ask} ask */
   constructor(state, ask) {
-    Object.assign(this, { state, ask });
+    this.state = state;
+    this.ask = ask;
   }
 
+  /** @param {string} name */
   get(name) {
     return this.state[name];
   }
 
+  /** @param {string} name @param {unknown} value */
   set(name, value) {
     this.state[name] = this.#unsaved[name] = value;
   }
 
+  /** @param {string} type @param {(message: Reply) => void} listener */
   on(type, listener) {
-    this.#listeners.addEventListener(type, (event) => listener(event.detail));
+    this.#listeners.addEventListener(type, (event) => listener(/** @type {CustomEvent} */ (event).detail));
   }
 
   // Keys that are pressed while Python is busy are drawn together.
@@ -53,6 +67,7 @@ class Model {
     this.#unsaved = {};
   }
 
+  /** @param {{ state?: State }} message */
   async send(message) {
     this.#queue.push(message);
     if (this.#busy) return;
@@ -61,7 +76,9 @@ class Model {
     this.#busy = false;
   }
 
+  /** @param {Answer} answer */
   #receive({ state, sent, link }) {
+    /** @param {string} type @param {Reply} [detail] */
     const emit = (type, detail) => this.#listeners.dispatchEvent(new CustomEvent(type, { detail }));
     Object.assign(this.state, state);
     for (const name of Object.keys(state)) emit(`change:${name}`);
@@ -71,7 +88,7 @@ class Model {
 }
 
 let currentLink = "";
-let following = null;
+let following = 0;
 
 function showAddress() {
   const fits = currentLink.length <= LONGEST_LINK;
@@ -79,6 +96,7 @@ function showAddress() {
   return fits;
 }
 
+/** @param {string} link */
 function follow(link) {
   if (link === currentLink) return;
   currentLink = link;
@@ -95,6 +113,7 @@ async function copyLink() {
   return copied ? "Copied a link to this text and these tokenizers." : "The address of this page is the link: copy it from above.";
 }
 
+/** @param {Error} error */
 function failed(error) {
   say(`Python could not run in this browser (${error.message}). Check your connection and reload, or try a newer browser.`, true);
 }

@@ -1,19 +1,23 @@
 // A JupyterLite extension that does what cli/server.py does in JupyterLab: a saved lesson opens with its pictures.
 
+/** @typedef {{ data?: Record<string, unknown>, metadata?: { tokviz?: object } }} Output */
+/** @typedef {{ cells: { outputs?: Output[] }[], metadata?: { widgets?: object } }} Notebook */
+/** @typedef {(path: string, model?: { type: string, content?: Notebook }, ...rest: unknown[]) => unknown} Save */
+
 (() => {
   const WIDGET_VIEW = "application/vnd.jupyter.widget-view+json";
 
+  /** @param {Notebook} notebook */
   function withoutWidgetViews(notebook) {
-    const usesTokviz = notebook.cells.some((cell) => cell.cell_type === "code" && [cell.source].flat().join("").includes("tokviz"));
-    if (notebook.metadata?.widgets || !usesTokviz) return notebook;
+    if (notebook.metadata?.widgets) return notebook;
     const copy = structuredClone(notebook); // the open lesson keeps its live widgets
     for (const output of copy.cells.flatMap((cell) => cell.outputs ?? [])) {
-      delete output.data?.[WIDGET_VIEW];
-      delete output.metadata?.[WIDGET_VIEW];
+      if (output.metadata?.tokviz) delete output.data?.[WIDGET_VIEW];
     }
     return copy;
   }
 
+  /** @param {{ serviceManager: { contents: { save: Save } } }} app */
   function activate({ serviceManager: { contents } }) {
     const save = contents.save.bind(contents);
     contents.save = (path, model, ...rest) => {
@@ -24,5 +28,6 @@
 
   // What a bundler would write around an extension. This one imports nothing, so it needs none.
   const module = { __esModule: true, default: { id: "tokviz:saving", autoStart: true, activate } };
-  (window._JUPYTERLAB ??= {}).tokviz = { init() {}, get: async () => () => module };
+  window._JUPYTERLAB ??= {};
+  window._JUPYTERLAB.tokviz = { init() {}, get: async () => () => module };
 })();

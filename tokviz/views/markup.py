@@ -130,7 +130,8 @@ def chips(tokens: Iterable[tuple[int, str, str]]) -> Html:
 @cache
 def asset(*names: str) -> str:
     """Style sheets or scripts, joined. Each is named by its path in the package."""
-    return "\n".join(files("tokviz").joinpath(name).read_text(encoding="utf-8") for name in names)
+    joined = "\n".join(files("tokviz").joinpath(name).read_text(encoding="utf-8") for name in names)
+    return re.sub(r"(?m)^import \{.*\n", "", joined)  # joined scripts share one scope
 
 
 @cache

@@ -1,9 +1,18 @@
 // Scrolling through a text of which only a stretch is drawn. Padding stands for the rest, by its share of the characters.
 
-class Scroller {
+/** @typedef {{ place: number, offset: number }} Anchor */
+
+export class Scroller {
+  asking = false;
+  asked = "";
+  followed = "";
+  placed = false;
+
   // `ask` gets the first character that is wanted in view, and how many fit.
+  /** @param {HTMLElement} element @param {(wanted: string) => void} ask */
   constructor(element, ask) {
-    Object.assign(this, { element, ask, asking: false, followed: null });
+    this.element = element;
+    this.ask = ask;
     element.addEventListener("scroll", () => this.askIfNeeded());
   }
 
@@ -14,14 +23,16 @@ class Scroller {
   get extent() {
     const { start, end } = this.flow.dataset;
     const length = +this.element.querySelector("[data-length]").dataset.length;
-    return { start: +start, end: +end, length, perCharacter: this.flow.offsetHeight / Math.max(1, end - start) };
+    return { start: +start, end: +end, length, perCharacter: this.flow.offsetHeight / Math.max(1, +end - +start) };
   }
 
   // All the tokens of a fork count as standing at its top.
+  /** @param {HTMLElement} element */
   topOf(element) {
     return (element.closest(".tv-fork") ?? element).getBoundingClientRect().top - this.element.getBoundingClientRect().top;
   }
 
+  /** @param {number} place */
   tokenAt(place) {
     const tokens = [...this.flow.querySelectorAll("[data-low]")];
     return tokens.find((token) => +token.dataset.high > place) ?? tokens.at(-1);
@@ -41,11 +52,12 @@ class Scroller {
   }
 
   // Called after each drawing, with the anchor from before it.
+  /** @param {Anchor} anchor */
   settle(anchor) {
     if (!this.flow) return;
     const { start, end, length, perCharacter } = this.extent;
-    this.element.firstElementChild.style.height = `${start * perCharacter}px`;
-    this.element.lastElementChild.style.height = `${(length - end) * perCharacter}px`;
+    this.element.querySelector(":scope > :first-child").style.height = `${start * perCharacter}px`;
+    this.element.querySelector(":scope > :last-child").style.height = `${(length - end) * perCharacter}px`;
     const follow = this.element.querySelector("[data-length]").dataset.follow;
     if (follow !== this.followed) {
       this.followed = follow;
@@ -55,12 +67,14 @@ class Scroller {
     }
   }
 
+  /** @param {Anchor} anchor */
   restore({ place, offset }) {
     const { start, end, perCharacter } = this.extent;
     const token = start <= place && place <= end && this.tokenAt(place);
     this.element.scrollTop += token ? this.topOf(token) - offset : this.topOf(this.flow) + (place - start) * perCharacter;
   }
 
+  /** @param {number} place @param {Anchor} anchor */
   reveal(place, anchor) {
     const { start, end } = this.extent;
     if (anchor && start <= anchor.place && anchor.place <= end) this.restore(anchor);
