@@ -23,6 +23,7 @@ from .writing import write_atomically
 ANSWER_SECONDS = 10.0
 ANSWER_SECONDS_IF_CACHED = 3.0
 DOWNLOAD_SECONDS = 120.0  # for one file; the largest are near 40 MB
+_LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
 # "*.model" alone would also match weights, which some libraries name so.
 _VOCABULARY_MODELS = ("*tokenizer*.model", "spiece.model", "sentencepiece*.model", "spm*.model")
 
@@ -57,11 +58,9 @@ def _refusal(place: Address, error: Exception) -> TokvizError:
         return TokvizError(f"{place.repo} has no branch, tag or commit {place.revision!r} on the Hub.")
     start = f"{str(place)!r} is no local path, and"
     if isinstance(error, errors.GatedRepoError):
-        return Unreachable(f"{start} is gated: accept its terms on huggingface.co, then log in with `hf auth login`.")
+        return Unreachable(f"{start} is gated: accept its terms on huggingface.co, then {_LOG_IN}.")
     if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
-        return Unreachable(
-            f"{start} was not found on the Hub. Check the spelling; a private model needs `hf auth login`."
-        )
+        return Unreachable(f"{start} was not found on the Hub. Check the spelling; for a private model, {_LOG_IN}.")
     cause = "no answer in time" if isinstance(error, TimeoutError) else type(error).__name__
     return Unreachable(
         f"{start} could not be fetched from the Hub ({cause}). "

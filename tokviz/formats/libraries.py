@@ -14,7 +14,8 @@ from .tokenizer_json import from_json
 
 def _about_object(source: Any) -> dict[str, Any]:
     roles = getattr(source, "special_tokens_map", {})
-    extra = getattr(source, "extra_special_tokens", None) or roles.get(EXTRA, [])
+    renamed = getattr(source, "extra_special_tokens", None)  # in transformers 4, a table of further roles
+    extra = renamed if isinstance(renamed, list) else roles.get(EXTRA, [])
     config = {role: str(roles[role]) for role in ROLES if roles.get(role)}
     return about({**config, EXTRA: list(map(str, extra)), "chat_template": getattr(source, "chat_template", None)})
 

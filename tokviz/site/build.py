@@ -35,7 +35,7 @@ def _kernel_constants() -> Any:
     except ModuleNotFoundError:
         raise TokvizError(
             'A site needs JupyterLite, which is an extra. In a clone, run `make site` or `pip install ".[site]"`. '
-            'Elsewhere, run `pip install "jupyterlite-pyodide-kernel>=0.8.8,<0.9"`.'
+            'Elsewhere, run `pip install "jupyterlite-pyodide-kernel>=0.8.8,<0.9" "ipywidgets>=8.1"`.'
         ) from None
     return constants
 
