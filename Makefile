@@ -2,8 +2,11 @@ PYTHON ?= python3
 SITE ?= tokviz-site
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+unexport PYTHONDONTWRITEBYTECODE # the tests start many Pythons
+PYTEST := $(BIN)/pytest --numprocesses=logical --maxprocesses=8
+HEAVY := slow or reference or network
 
-.PHONY: lab site test bench notebooks screenshot
+.PHONY: lab site test test-all test-installs bench notebooks screenshot
 
 lab: .venv/.installed
 	$(BIN)/tokviz lab $(ARGS)
@@ -11,11 +14,20 @@ lab: .venv/.installed
 site: .venv/.site
 	$(BIN)/tokviz site "$(SITE)" $(ARGS)
 
-test: .venv/.tested
+# nbval needs a lesson's cells in one process, hence loadfile.
+test: .venv/.tested node_modules/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest --nbval tokviz tests docs README.md notebooks $(ARGS)
+	node_modules/.bin/biome lint --error-on-warnings
+	node_modules/.bin/tsc
+	$(PYTEST) --dist=loadfile -m "not ($(HEAVY))" --nbval tokviz tests docs README.md notebooks $(ARGS)
+
+test-all: test
+	$(PYTEST) --dist=worksteal -m "($(HEAVY)) and not install" $(ARGS)
+
+test-installs: .venv/.tested
+	$(PYTEST) --dist=worksteal tests/installs $(ARGS)
 
 bench: .venv/.tested
 	$(BIN)/python tests/benchmarks/bench.py $(ARGS)
@@ -41,3 +53,7 @@ $(BIN)/pip:
 .venv/.tested: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --editable '.[test]'
 	touch $@ .venv/.installed .venv/.site
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	touch $@

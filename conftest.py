@@ -1,6 +1,13 @@
 import os
 
 import pytest
+import support
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    support.running = item
+    return (yield)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -16,3 +23,9 @@ def pytest_runtest_makereport(item, call):
 def _docs_run_in_a_scratch_folder(request, tmp_path_factory, monkeypatch):
     if request.node.path.suffix == ".md":
         monkeypatch.chdir(tmp_path_factory.mktemp("docs"))
+
+
+@pytest.fixture(params=["sample", pytest.param("whole", marks=pytest.mark.slow)])
+def sweep(request):
+    """For a loop over many cases. The test runs twice: on a seeded sample of them, and as a slow test on all."""
+    return support.seeded_sample if request.param == "sample" else lambda cases, size: list(cases)

@@ -1,7 +1,7 @@
 """Run lessons in this Python, with no kernel, and compare what they show with their stored outputs.
 
-It needs only IPython, so that it runs in Pyodide too. As a script, it takes away what a browser lacks and then runs
-the lessons that it is given.
+It needs only IPython, so that it runs in Pyodide too. As a script, it runs the lessons that it is given;
+--as-in-a-browser first takes away what a browser lacks.
 """
 
 import _thread
@@ -74,7 +74,6 @@ def as_in_a_browser():
     threading.Thread.start = _thread.start_new_thread = no_thread
     sys.addaudithook(no_process_or_socket)
     sys.modules["_multiprocessing"] = None
-    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     platform, sys.platform = sys.platform, "emscripten"
     import tokviz.core.browser
 
@@ -83,5 +82,8 @@ def as_in_a_browser():
 
 
 if __name__ == "__main__":
-    as_in_a_browser()
-    print(json.dumps({path.name: run_lesson(json.loads(path.read_bytes())) for path in map(Path, sys.argv[1:])}))
+    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+    if "--as-in-a-browser" in sys.argv:
+        as_in_a_browser()
+    paths = [Path(each) for each in sys.argv if each.endswith(".ipynb")]
+    print(json.dumps({path.name: run_lesson(json.loads(path.read_bytes())) for path in paths}))

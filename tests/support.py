@@ -18,9 +18,40 @@ if REFERENCE.is_dir():
     os.environ["TIKTOKEN_CACHE_DIR"] = str(REFERENCE / "tiktoken-cache")
 
 load = cache(tokviz.load)
+running = None  # the test; conftest.py sets it
+
+
+def require(marker):
+    """Keeps what needs the network or the reference files out of `make test`."""
+    assert not running or running.get_closest_marker(marker), f"this test needs @pytest.mark.{marker}"
+
+
+def marked(cases, **markers):
+    """For `parametrize`: `marked(NAMES, network=["roberta"])` is NAMES, with that one marked."""
+    assert all(case in cases for chosen in markers.values() for case in chosen)
+    return [
+        pytest.param(
+            *(case if isinstance(case, tuple) else [case]),
+            marks=[getattr(pytest.mark, marker) for marker, chosen in markers.items() if case in chosen],
+        )
+        for case in cases
+    ]
+
+
+def seeded_sample(cases, size):
+    """In their order."""
+    cases = list(cases)
+    return [cases[at] for at in sorted(random.Random(0).sample(range(len(cases)), min(size, len(cases))))]
+
+
+def sampled(cases, size):
+    """For `parametrize`: all but a seeded sample are marked slow."""
+    quick = seeded_sample(cases, size)
+    return marked(cases, slow=[case for case in cases if case not in quick])
 
 
 def reference(name=""):
+    require("reference")
     if not REFERENCE.is_dir():
         pytest.skip(f"no reference data at {REFERENCE}; set TOKVIZ_REFERENCE")
     return REFERENCE / name
@@ -41,6 +72,7 @@ def sample(name):
 def hub_file(repo, name="tokenizer.json"):
     from huggingface_hub import errors, hf_hub_download
 
+    require("network")
     try:
         return hf_hub_download(repo, name)
     except errors.LocalEntryNotFoundError:

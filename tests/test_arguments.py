@@ -86,7 +86,7 @@ def test_the_list_holds_every_public_function():
 
 
 @pytest.mark.parametrize("call", CALLS, ids=lambda call: f"{call[0].__module__}.{call[0].__name__}")
-def test_wrong_arguments_give_no_raw_traceback(call, tmp_path, monkeypatch):
+def test_wrong_arguments_give_no_raw_traceback(call, sweep, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     function, *good = call
     parameters = inspect.signature(function).parameters.values()
@@ -94,7 +94,7 @@ def test_wrong_arguments_give_no_raw_traceback(call, tmp_path, monkeypatch):
     flags = [each.name for each in parameters if isinstance(each.default, bool)]
     function(*good)
     raw = []
-    for wrong in WRONG:
+    for wrong in sweep(WRONG, 3):
         tries = [([*good[:at], wrong, *good[at + 1 :]], {}) for at in range(len(good))]
         # A flag is taken by its truth, which an array does not have.
         tries += [(good, {name: wrong}) for name in options if name not in flags or not isinstance(wrong, np.ndarray)]

@@ -4,9 +4,10 @@ import json
 import shlex
 import subprocess
 import sys
+import tomllib
 
 import pytest
-from support import DATA, load
+from support import DATA, ROOT, load, read
 
 import tokviz
 from tokviz.cli import main
@@ -29,6 +30,12 @@ def test_text_comes_from_an_argument_a_file_or_standard_input(run, tmp_path):
     (tmp_path / "in.txt").write_bytes(data)
     outputs = [run("show", "--json", *source, stdin=data)[1] for source in (["a\r\né"], ["-f", "in.txt"], [], ["-"])]
     assert [json.loads(each)["ids"] for each in outputs] == [load("gpt2").encode("a\r\né")] * 4
+
+
+def test_version(run, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        run("--version")
+    assert capsys.readouterr().out == tomllib.loads(read(ROOT / "pyproject.toml"))["project"]["version"] + "\n"
 
 
 def test_json_of_trace_and_compare(run):
@@ -81,6 +88,7 @@ def test_train(run, tmp_path):
     assert run("train", "out.json", "-o", "out.json")[0] == 2 and (tmp_path / "out.json").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_stats(run, tmp_path):
     (tmp_path / "=a.txt").write_text("=SUM+1-@")
     (tmp_path / "empty.txt").touch()
@@ -97,6 +105,7 @@ def test_stats(run, tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_diagnose_and_check_exit_statuses(run):
     assert run("diagnose", "it's", stdin=b"tensor([270, 338])")[0] == 0
     status, out, _ = run("diagnose", "it's", "--ids", "270 6 82")
@@ -109,8 +118,10 @@ def test_diagnose_and_check_exit_statuses(run):
     assert run("check", "--command", "false")[0] == 2
 
 
-def test_a_closed_pipe_is_no_error():
-    line = f"{shlex.quote(sys.executable)} -m tokviz stats --tokens --csv | head -1"
+def test_a_closed_pipe_is_no_error(tmp_path):
+    toy = tmp_path / "toy.json"
+    load("gpt2").at(5000).save(toy)  # its table is more than a pipe holds
+    line = f"{shlex.quote(sys.executable)} -m tokviz stats --tokens --csv -t {toy} | head -1"
     done = subprocess.run(line, shell=True, capture_output=True, text=True)
     assert (done.stdout[:8], done.stderr) == ("id,label", "")
 

@@ -89,6 +89,7 @@ def test_bundled_t5():
     same_as_sentencepiece(load("t5"), sentencepiece_model(), plain)
 
 
+@pytest.mark.network
 def test_bundled_t5_has_its_special_tokens():
     ours, theirs = load("t5"), Tokenizer.from_file(hub_file("google-t5/t5-small"))
     assert len(ours.vocabulary) == theirs.get_vocab_size() == 32100
@@ -99,6 +100,7 @@ def test_bundled_t5_has_its_special_tokens():
     assert ours.decode(ours.encode("The <extra_id_0> swam</s>")) == "The <extra_id_0> swam </s>"
 
 
+@pytest.mark.slow
 def test_t5_rounds_close_calls_as_sentencepiece_does():
     rng = random.Random(0)
     words = [rng.choice("0.-axzm!") * rng.randint(1, 12) for _ in range(30_000)]
@@ -114,15 +116,19 @@ def test_offsets_equal_tokenizers(name, theirs):
         assert offsets == theirs().encode(text, add_special_tokens=False).offsets, text
 
 
+@pytest.mark.reference
+@pytest.mark.network
 def test_published_vectors():
-    for row in rows("vectors.jsonl"):
-        if "/" in row["tokenizer"]:
-            hub_file(row["tokenizer"])
+    listed = rows("vectors.jsonl")
+    for repo in {row["tokenizer"] for row in listed if "/" in row["tokenizer"]}:
+        hub_file(repo)
+    for row in listed:
         assert load(row["tokenizer"]).encode(row["text"]) == row["ids"], row
         if row["tokenizer"] == "openai-community/gpt2":
             assert load("gpt2").encode(row["text"]) == row["ids"], row
 
 
+@pytest.mark.reference
 def test_bundled_vocabularies_on_the_corpora():
     corpora = list(map(read, corpus_files()))
     same_as_tiktoken(load("gpt2"), tiktoken_gpt2(), corpora)
@@ -130,33 +136,41 @@ def test_bundled_vocabularies_on_the_corpora():
     same_as_sentencepiece(load("t5"), sentencepiece_model(), corpora)
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize("name", ["p50k_base", "cl100k_base", "o200k_base"])
 def test_tiktoken_names(name):
     reference()
     same_as_tiktoken(load(name), tiktoken.get_encoding(name), everything(load(name)))
 
 
+@pytest.mark.reference
 def test_openais_own_file_needs_no_pattern():
     ours = tokviz.load(reference("vocabularies/cl100k_base.tiktoken"))
     same_as_tiktoken(ours, tiktoken.get_encoding("cl100k_base"), texts(300, ours))
 
 
+@pytest.mark.reference
+@pytest.mark.network
 @pytest.mark.parametrize("repo", HUB)
 def test_hub_tokenizers(repo):
     same_as_tokenizers(load(repo), Tokenizer.from_file(hub_file(repo)), everything(load(repo)))
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize("name", ["qwen3", "mistral-v1"])
 def test_tokenizer_json_files(name):
     path = reference(f"vocabularies/{name}.tokenizer.json")
     same_as_tokenizers(load(path), Tokenizer.from_file(str(path)), everything(load(path)))
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize(
     "path",
     [
         lambda: reference("vocabularies/mistral-v1.model"),
-        lambda: hub_file("FacebookAI/xlm-roberta-base", "sentencepiece.bpe.model"),
+        pytest.param(
+            lambda: hub_file("FacebookAI/xlm-roberta-base", "sentencepiece.bpe.model"), marks=pytest.mark.network
+        ),
     ],
     ids=["mistral", "xlm-r"],
 )

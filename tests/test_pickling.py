@@ -4,12 +4,13 @@ import pickle
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
-from support import load, reference, sample
+from support import load, marked, reference, sample
 
 import tokviz
 from tokviz.exercises import check_step, next_merge, where_are_the_cuts
 
 TEXT = "The naïve otters swam gracefully, 世界"
+FILES = ["mistral-v1.tokenizer.json", "cl100k_base.tiktoken"]
 RESULTS = {
     "tokenizer": lambda tok: tok,
     "vocabulary": lambda tok: tok.vocabulary,
@@ -38,10 +39,10 @@ def test_every_result_pickles(kind, name):
     assert_survives(RESULTS[kind](load(name)))
 
 
-@pytest.mark.parametrize("name", ["gpt2", "bert", "t5", "mistral-v1.tokenizer.json", "cl100k_base.tiktoken"])
-def test_a_trace_pickles_under_every_switch(name):
+@pytest.mark.parametrize("name", marked(["gpt2", "bert", "t5", *FILES], reference=FILES))
+def test_a_trace_pickles_under_every_switch(name, sweep):
     base = load(reference("vocabularies") / name if "." in name else name)
-    for tok in map(base.using, base.variant.offered()):
+    for tok in map(base.using, sweep(base.variant.offered(), 4)):
         trace = pickle.loads(pickle.dumps(tok.trace(TEXT)))
         assert (trace.ids, repr(trace.steps)) == (tok.encode(TEXT), repr(tok.trace(TEXT).steps))
 

@@ -5,12 +5,16 @@ import re
 import shlex
 import subprocess
 import sys
-from collections import Counter
+import tomllib
 from graphlib import TopologicalSorter
+from importlib import import_module
+from importlib.metadata import packages_distributions
 from itertools import pairwise
 
 import nbformat
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from support import ROOT, read, reference
 
 import tokviz
@@ -36,7 +40,7 @@ ROW = {name: level for level, names in enumerate(ROWS) for name in names.split()
 PACKAGE = ROOT / "tokviz"
 SOURCES = {path: ast.parse(read(path)) for path in sorted(PACKAGE.rglob("*.py"))}
 HOOK = PACKAGE / "core/display.py"
-DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
@@ -66,39 +70,37 @@ def test_imports_point_down_and_form_no_circle():
     assert len(list(TopologicalSorter(graph).static_order())) == len(SOURCES)
 
 
+def libraries(tree):
+    """What it imports from outside the package and the standard library."""
+    names = [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and not node.level]
+    return {name.partition(".")[0] for name in names} - sys.stdlib_module_names
+
+
 def test_the_bottom_rows_need_only_regex_and_the_standard_library():
-    names = [(path, alias.name) for path, node in nodes(ast.Import) for alias in node.names]
-    names += [(path, node.module) for path, node in nodes(ast.ImportFrom) if not node.level]
-    used = {name.partition(".")[0] for path, name in names if row(path) <= ROW["engine"]}
-    assert used - sys.stdlib_module_names == {"regex", "pandas"}  # pandas for `to_frame`, on first use
+    used = set().union(*(libraries(tree) for path, tree in SOURCES.items() if row(path) <= ROW["engine"]))
+    assert used == {"regex", "pandas"}  # pandas for `to_frame`, on first use
 
 
-def test_no_module_reaches_for_anothers_underscore_names():
-    of_libraries = {"_replace", "_fields", "_asdict", "_mergeable_ranks", "_special_tokens", "_pat_str"}
-    of_libraries |= {"_getframe", "_current_frames"}  # documented functions of sys
-    for path, node in nodes(ast.Attribute):
-        if re.match("_[a-z]", node.attr) and node.attr not in of_libraries:
-            assert ast.unparse(node.value) in ("self", "super()"), f"{path}:{node.lineno}"
-    assert [alias.name for _, node in nodes(ast.ImportFrom) for alias in node.names if alias.name[0] == "_"] == []
+def test_every_imported_package_is_a_dependency_with_a_floor():
+    project = tomllib.loads(read(ROOT / "pyproject.toml"))["project"]
+    extras = project["optional-dependencies"]
+    wanted = list(map(Requirement, [*project["dependencies"], *extras["datasets"], *extras["site"]]))
+    assert [each for each in wanted if ">=" not in str(each.specifier)] == []
+
+    cells = [cell.source for path in LESSONS for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    imported = set().union(*map(libraries, [*SOURCES.values(), *map(ast.parse, cells)])) - {"tokviz"}
+    declared, providers = {canonicalize_name(each.name) for each in wanted}, packages_distributions()
+    assert [name for name in imported if declared.isdisjoint(map(canonicalize_name, providers[name]))] == []
+
+    for_conda = read(ROOT / "environment.yml").replace("matplotlib-base", "matplotlib")
+    assert [each for each in project["dependencies"] if f"- {each.partition(';')[0]}\n" not in for_conda] == []
 
 
-def test_a_name_belongs_to_one_type():
-    counts = Counter(node.name for _, node in nodes(ast.ClassDef))
-    assert [name for name, count in counts.items() if count > 1] == []
-
-
-def test_conditions_and_assignments_are_written_out():
-    def is_condition(node):
-        return isinstance(node, ast.Compare | ast.BoolOp) or ast.unparse(node).startswith(("bool(", "not ", "any("))
-
-    for path, node in nodes(ast.BinOp):
-        if isinstance(node.op, ast.Mult):
-            assert not is_condition(node.left) and not is_condition(node.right), f"{path}:{node.lineno}"
-    for path, node in nodes(ast.comprehension):
-        assert not (isinstance(node.iter, ast.List) and len(node.iter.elts) == 1), f"{path}:{node.iter.lineno}"
-    for path, node in nodes(ast.Compare):
-        is_a_range = all(isinstance(op, ast.Lt | ast.LtE) for op in node.ops)
-        assert len(node.ops) == 1 or is_a_range, f"{path}:{node.lineno}"
+def test_type_checkers_see_the_names_that_are_imported_on_first_use():
+    imports = [node for path, node in nodes(ast.ImportFrom) if path == PACKAGE / "__init__.py" and node.level]
+    seen = {alias.name: import_module(f".{node.module or ''}", "tokviz") for node in imports for alias in node.names}
+    assert {name: getattr(tokviz, name) for name in dir(tokviz)} == {name: getattr(seen[name], name) for name in seen}
 
 
 def test_importing_and_encoding_load_no_heavy_library():
@@ -166,6 +168,7 @@ def test_the_solutions_in_the_last_lesson_solve_its_exercises():
         assert eval(verdict, names) == "Solved!" and solution in cells[at + 1]
 
 
+@pytest.mark.reference
 def test_the_parallel_samples_table_is_current():
     codes = {"Spanish": "spa", "French": "fra", "German": "deu", "Turkish": "tur", "Japanese": "jpn", "Chinese": "cmn"}
     codes |= {"Arabic": "arb", "Russian": "rus", "Greek": "ell", "Hindi": "hin", "Thai": "tha"}

@@ -32,6 +32,7 @@ def test_gaps_end_where_max_length_cuts_the_text_off():
     assert [slashed.trace("a\nb\nc", max_length=limit).tokens.gaps for limit in (1, 2)] == [[], [(1, 2)]]
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize("name", ["mistral-v1.model", "mistral-v1.tokenizer.json"])
 def test_decode_bytes_is_decode_but_for_broken_characters(name):
     tok = load(reference("vocabularies") / name)

@@ -58,6 +58,7 @@ def test_lost_text_is_a_difference():
     assert "cannot cover “c”, so it is lost" in difference.explanation
 
 
+@pytest.mark.network
 def test_t5s_two_files_agree_where_their_ids_do():
     assert spans("a naïve otter  swam", "t5", hub_file("google-t5/t5-small")) == []
 

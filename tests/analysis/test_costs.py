@@ -6,7 +6,7 @@ import random
 import unicodedata
 
 import pytest
-from support import FRAGMENTS, load, read, reference, sample, texts, tiktoken_gpt2
+from support import FRAGMENTS, load, marked, read, reference, sample, texts, tiktoken_gpt2
 
 import tokviz
 from tokviz import TokvizError, corpus_stats, cost_sweep, language_cost
@@ -62,7 +62,7 @@ LOSERS = {
 }
 
 
-@pytest.mark.parametrize("name", LOSERS)
+@pytest.mark.parametrize("name", marked(LOSERS, reference=["mistral"]))
 def test_lost_share_is_what_tokenize_shows(name):
     tok = LOSERS[name]()
     samples = [text for text in texts(600, extra=[" ", " a", "\n", "{"] * 5) if text]
@@ -149,7 +149,8 @@ def test_a_sweep_of_a_training(scheme):
         assert (row.size, row.tokens) == (len(then.vocabulary), len(then.encode(PAIR[row.language])))
 
 
-STREAMED = ["gpt2", "gpt2+pattern=cl100k", "gpt2+pattern=o200k", "gpt2+pattern=whitespace", "bert", "qwen3"]
+STREAMED = ["gpt2", "gpt2+pattern=cl100k", "gpt2+pattern=o200k", "gpt2+pattern=whitespace", "bert"]
+STREAMED.append(pytest.param("qwen3", marks=pytest.mark.reference))
 
 
 def streamed(name):
@@ -182,6 +183,7 @@ def test_text_with_no_spaces_streams(name, line_end):
     assert "".join(passages) == text and max(map(len, passages)) < 20_000
 
 
+@pytest.mark.reference
 def test_the_udhrs_vietnamese_warns():
     files = [reference(f"corpora/udhr/{code}.txt") for code in ("eng", "vie")]
     assert not unicodedata.is_normalized("NFC", read(files[1]))

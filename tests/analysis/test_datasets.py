@@ -196,6 +196,7 @@ def test_each_row_is_encoded_alone_and_pooled_by_its_value(monkeypatch):
     assert corpus_stats({"x": corpus}, "gpt2")["document"].tolist() == ["x/en", "x/hi", "x/NA"]
 
 
+@pytest.mark.reference
 def test_hindi_as_jsonl_costs_what_its_texts_cost():
     lines = reference("corpora/udhr/hin.txt").read_text(encoding="utf-8").splitlines()
     path = write("hindi.jsonl", "".join(json.dumps({"text": line}) + "\n" for line in lines))

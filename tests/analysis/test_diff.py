@@ -4,11 +4,10 @@ import random
 from dataclasses import replace
 from functools import cache
 from itertools import product
-from pathlib import Path
 
 import pytest
 from llama_cpp_judge import fields_of_json, write_gguf
-from support import DATA, hub_file, load, read, reference, sample, tiktoken_gpt2, tokenizers_gpt2
+from support import DATA, load, read, reference, sample, tiktoken_gpt2, tokenizers_gpt2
 from tokenizers import Tokenizer
 
 import tokviz
@@ -16,17 +15,17 @@ from tokviz.cli import main
 from tokviz.derived.structure import working_merges
 from tokviz.schemes.ancestry import births
 
-SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMOL = DATA / "smollm2/tokenizer.json"
 
 
 @cache
 def smol_spec():
-    return json.loads(read(Path(hub_file(SMOL))))
+    return json.loads(read(SMOL))
 
 
 @cache
 def smol():
-    return tokviz.load(Tokenizer.from_file(hub_file(SMOL)))
+    return tokviz.load(Tokenizer.from_file(str(SMOL)))
 
 
 def assert_shows_it(found):
@@ -39,13 +38,17 @@ def assert_shows_it(found):
     assert all(a.encode(each) == b.encode(each) for each in shorter)
 
 
-@pytest.mark.parametrize("other", [tiktoken_gpt2, tokenizers_gpt2, lambda: reference("gguf/gpt-2.gguf")])
+@pytest.mark.parametrize(
+    "other",
+    [tiktoken_gpt2, tokenizers_gpt2, pytest.param(lambda: reference("gguf/gpt-2.gguf"), marks=pytest.mark.reference)],
+)
 def test_gpt2_in_every_format_is_shown_the_same_by_structure(other):
     found = tokviz.diff("gpt2", other())
     assert (found.same, found.shown_by, found.example, found.stage) == (True, "structure", None, None)
     assert found.to_frame().empty
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [300, 49_999])
 def test_one_missing_merge_is_found(number):
     spec = json.loads(tokenizers_gpt2().to_str())
@@ -88,13 +91,14 @@ def test_small_vocabularies_against_trying_every_text():
     assert outcomes == {"example", "structure", "trying"}
 
 
-def test_the_quick_way_to_the_working_merges_equals_the_plain_one():
-    for tok in (load("gpt2").at(3000), tokviz.load(reference("vocabularies/mistral-v1.model")).at(3000)):
-        lexicon = tok.encoder.lexicon
-        plain = [((born.left, born.right), (born.rank, id)) for id, born in births(lexicon).items()]
-        assert list(working_merges(lexicon).items()) == plain
+@pytest.mark.parametrize("name", ["gpt2", pytest.param("mistral-v1.model", marks=pytest.mark.reference)])
+def test_the_quick_way_to_the_working_merges_equals_the_plain_one(name):
+    lexicon = load(reference("vocabularies") / name if "." in name else name).at(3000).encoder.lexicon
+    plain = [((born.left, born.right), (born.rank, id)) for id, born in births(lexicon).items()]
+    assert list(working_merges(lexicon).items()) == plain
 
 
+@pytest.mark.slow
 def test_a_gguf_with_the_wrong_split(tmp_path):
     found = tokviz.diff(smol(), write_gguf(tmp_path / "x", fields_of_json(smol_spec(), "qwen2")))
     assert_shows_it(found)
@@ -102,11 +106,13 @@ def test_a_gguf_with_the_wrong_split(tmp_path):
     assert "qwen2" in found.changes[0].b
 
 
+@pytest.mark.slow
 def test_a_true_gguf_differs_only_around_a_byte_that_has_no_token(tmp_path):
     found = tokviz.diff(smol(), write_gguf(tmp_path / "x", fields_of_json(smol_spec(), "smollm")))
     assert (found.example, found.stage) == (".\x04.", "split")
 
 
+@pytest.mark.slow
 def test_a_gguf_with_chat_markers_typed_as_normal_tokens(tmp_path):
     fields = fields_of_json(smol_spec(), "smollm")
     fields["token_type"][1:3] = [1, 1]
@@ -115,8 +121,9 @@ def test_a_gguf_with_chat_markers_typed_as_normal_tokens(tmp_path):
     assert [entry.label for entry in found.unreachable] == ["<|im_start|>"]  # llama.cpp mends <|im_end|> itself
 
 
+@pytest.mark.slow
 def test_an_added_token_makes_others_unreachable():
-    before, after = (Tokenizer.from_file(hub_file(SMOL)) for _ in range(2))
+    before, after = (Tokenizer.from_file(str(SMOL)) for _ in range(2))
     after.add_tokens(["tion"])
     corpus = "The nation, the nation and its direction."
     found = tokviz.diff(before, after, corpus)
@@ -183,10 +190,10 @@ def test_a_difference_that_only_the_corpus_shows():
 
 
 @pytest.mark.parametrize("name", ["bert", "t5"])
-def test_every_switch_is_told_from_the_tokenizer_itself(name):
+def test_every_switch_is_told_from_the_tokenizer_itself(name, sweep):
     tok = load(name)
     assert tokviz.diff(tok, tok).shown_by == "structure"
-    for switch in tok.variant.offered():
+    for switch in sweep(tok.variant.offered(), 2):
         found = tokviz.diff(tok, tok.using(switch))
         assert found.shown_by != "structure" or tok.using(switch).encoder is tok.encoder, switch
         if found.example is not None:
@@ -204,6 +211,7 @@ def test_it_draws_saves_and_pickles(tmp_path):
     assert "the first to differ" in read(tmp_path / "diff.html")
 
 
+@pytest.mark.slow
 def test_the_command(tmp_path, capsys):
     assert main(["diff", "gpt2", str(DATA / "gpt2")]) == 0
     assert "Shown by structure" in capsys.readouterr().out

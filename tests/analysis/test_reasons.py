@@ -5,7 +5,7 @@ from functools import cache
 from itertools import combinations
 
 import pytest
-from support import hub_file, load, read, reference, sample, texts, tokenizers_gpt2
+from support import hub_file, load, read, reference, sample, seeded_sample, texts, tokenizers_gpt2
 from tokenizers import Tokenizer
 
 import tokviz
@@ -79,12 +79,11 @@ SCHEMES = ["gpt2", "gpt2+greedy-trie", "gpt2+fewest-tokens", "gpt2+left-to-right
 PAIRS = [*combinations(SCHEMES, 2), ("t5", "t5+greedy-trie"), ("bert", "bert+fewest-tokens"), ("gpt2", "cl100k_base")]
 
 
-@pytest.mark.parametrize(("a", "b"), PAIRS)
-def test_every_claim_holds_on_thousands_of_words(a, b):
+def assert_every_claim_holds(text, a, b, differences):
     tokenizers = load(a), load(b)
-    comparison = tokviz.compare(words(), *tokenizers)
+    comparison = tokviz.compare(text, *tokenizers)
     alignment = comparison.alignment
-    assert len(words().split()) > 3000 and len(comparison.differences) > 100
+    assert len(comparison.differences) > differences
     for difference in comparison.differences:
         (parting,) = alignment.partings(difference.segment)
         reason = reason_for(alignment, parting)
@@ -92,6 +91,19 @@ def test_every_claim_holds_on_thousands_of_words(a, b):
         for claim in reason.claims:
             own, other = difference.tokens[claim.side], difference.tokens[1 - claim.side]
             check_claim(claim, tokenizers[claim.side], difference.segment.rows[claim.side][0].piece, own, other)
+
+
+@pytest.mark.reference
+@pytest.mark.parametrize(("a", "b"), PAIRS)
+def test_every_claim_holds_on_thousands_of_words(a, b):
+    assert len(words().split()) > 3000
+    assert_every_claim_holds(words(), a, b, differences=100)
+
+
+@pytest.mark.parametrize(("a", "b"), seeded_sample(PAIRS[:-1], 8))
+def test_every_claim_holds_on_a_sample(a, b):
+    found = sorted(set(re.findall(r"[A-Za-z']{6,}", sample("prose"))))
+    assert_every_claim_holds(" ".join(seeded_sample(found, 200)), a, b, differences=0)
 
 
 @pytest.mark.parametrize(
@@ -134,6 +146,7 @@ def test_the_earliest_stage_is_named(text, a, b, stage, says):
         assert difference.stage == stage and all(each in difference.explanation for each in says.split(". "))
 
 
+@pytest.mark.reference
 def test_an_added_token_that_cuts_a_word_is_named():
     extended = Tokenizer.from_str(tokenizers_gpt2().to_str())
     extended.add_tokens(["tion"])
@@ -153,6 +166,8 @@ def test_other_rows_never_change_a_pairs_reason():
     assert "takes “·sn”" not in together.differences[0].explanation
 
 
+@pytest.mark.network
+@pytest.mark.reference
 def test_every_difference_in_the_samples_has_a_cause():
     tokenizers = [
         "gpt2",
@@ -169,9 +184,9 @@ def test_every_difference_in_the_samples_has_a_cause():
 
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
-def test_any_switch_can_be_explained_on_awkward_text(name):
+def test_any_switch_can_be_explained_on_awkward_text(name, sweep):
     base = load(name)
-    for switch in base.variant.offered():
+    for switch in sweep(base.variant.offered(), 3):
         for text in texts(12, base, seed=switch):
             for difference in tokviz.compare(text, base, base.using(switch), "t5").differences:
                 assert difference.explanation.endswith(".") and "\x1f" not in difference.explanation

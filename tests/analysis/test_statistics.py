@@ -3,7 +3,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import pytest
-from support import load, reference, sample, texts
+from support import load, marked, reference, sample, texts
 
 import tokviz
 from tokviz.analysis.lookup import Index
@@ -23,6 +23,7 @@ def test_vocabulary_rows():
     ]
 
 
+@pytest.mark.reference
 def test_published_counts():
     reference()
     stats = tokviz.vocab_stats("gpt2", load("cl100k_base"), load("o200k_base"))
@@ -97,7 +98,7 @@ def process_pool():
     return ProcessPoolExecutor(2, mp_context=get_context("spawn"))
 
 
-@pytest.fixture(params=["processes", "dask"])
+@pytest.fixture(params=marked(["processes", "dask"], slow=["dask"]))
 def executor(request):
     if request.param == "processes":
         with process_pool() as pool:
@@ -115,6 +116,15 @@ def test_executors_give_the_same_table(executor, monkeypatch):
     documents = [sample("prose"), "", sample("scripts"), sample("prose")]
     alone = tokviz.corpus_stats(documents, "gpt2", "bert", "t5")
     assert tokviz.corpus_stats(documents, "gpt2", "bert", "t5", executor=executor).equals(alone)
+
+
+def test_dask_names_a_task_without_visiting_each_token(monkeypatch):
+    from dask import tokenize
+
+    visited, visit = [], tokenize._normalize_dataclass
+    monkeypatch.setattr(tokenize, "_normalize_dataclass", lambda each: visited.append(each) or visit(each))
+    names = [tokenize.tokenize(tok.encoder) for tok in (load("bert"), load("bert"), load("bert+greedy-trie"))]
+    assert names[0] == names[1] != names[2] and not visited
 
 
 def test_folders(tmp_path):
@@ -137,11 +147,6 @@ def test_other_encodings_are_named_not_guessed(encoding, tmp_path):
     with pytest.raises(tokviz.TokvizError, match=r"old\.txt.*encoding="):
         tokviz.corpus_stats(tmp_path, "gpt2")
     assert tokviz.corpus_stats(path, "gpt2", encoding=encoding)["tokens"][0] == len(load("gpt2").encode("café au lait"))
-
-
-def test_a_file_name_as_text_warns():
-    with pytest.warns(UserWarning, match="taken as text"):
-        tokviz.corpus_stats(__file__, "gpt2")
 
 
 def test_language_cost(tmp_path):

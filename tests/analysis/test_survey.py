@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import hub_file, load, read, reference, sample, texts
+from support import hub_file, load, marked, read, reference, sample, texts
 
 import tokviz
 from tokviz.analysis.survey import Survey
@@ -41,14 +41,24 @@ def assert_agrees(survey, tokenizers, text):
         assert [token for part in parts for token in part] == run.tokens
 
 
-@pytest.mark.parametrize("name", SETS)
-def test_blocks_add_up_to_the_whole(name):
+def assert_blocks_add_up(name, texts):
     tokenizers, rng = list(map(load, SETS[name]())), random.Random(name)
     survey = Survey(tokenizers)
-    for text in long_texts():
+    for text in texts:
         assert_agrees(survey, tokenizers, text)
         at = rng.randrange(len(text))
         assert_agrees(survey, tokenizers, text[:at] + rng.choice(['"', "7", " x"]) + text[at : -rng.randint(1, 300)])
+
+
+@pytest.mark.reference
+@pytest.mark.parametrize("name", marked(SETS, network=["t5 and bert"]))
+def test_blocks_add_up_to_the_whole(name):
+    assert_blocks_add_up(name, long_texts())
+
+
+@pytest.mark.parametrize("name", ["gpt2", "gaps", "pairs of quotes"])
+def test_blocks_add_up_on_a_sample(name):
+    assert_blocks_add_up(name, [sample("prose")[:1000] + "".join(texts(40, seed=2))])
 
 
 @pytest.mark.parametrize("source", ["gpt2", "gpt2+no-split", "bert"])
@@ -62,6 +72,7 @@ def test_an_edit_leaves_most_blocks_as_they_were(source):
     assert len(before) > 15 and 1 <= sum(id(block) not in before for block in survey.blocks) <= 4
 
 
+@pytest.mark.reference
 def test_t5s_running_total_is_carried_from_block_to_block():
     text = read(reference("corpora/shakespeare.txt"))[:40_000].replace("\n\n", " ------- ")
     survey, tok = Survey([load("t5")]), load("t5")

@@ -3,7 +3,6 @@
 import io
 import os
 import random
-import subprocess
 import sys
 import sysconfig
 from pathlib import Path
@@ -18,6 +17,7 @@ import sentencepiece
 import tiktoken
 from checking import checking, mutation
 from editing import editing
+from environments import tokenizers_1
 from in_a_browser import site
 from measure import bound, in_new_process, race, ratio, row, seconds
 from model_files import model_files
@@ -94,9 +94,6 @@ def encoding(scratch):
             rounds=3,
         )
 
-    # The two generations of tokenizers cannot share an environment, so the newer goes into a folder of its own.
-    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", scratch, "tokenizers>=1,<2"]
-    subprocess.run(install, check=True, capture_output=True)
     reading = f"text = open({str(PLAYS)!r}).read()"
     for name, repo, most in (
         ("GPT-2", "openai-community/gpt2", None),
@@ -106,7 +103,7 @@ def encoding(scratch):
         path = hub_file(repo)
         ours, old = first_encode(tokviz.load, path, text), first_encode(Tokenizer.from_file, path, text)
         race(f"First `encode`, {name}'s tokenizer.json", ours, "tokenizers 0.23", old, most)
-        setup = f"import sys; sys.path.insert(0, {str(scratch)!r}); import tokenizers; {reading}"
+        setup = f"import sys; sys.path.insert(0, {str(tokenizers_1())!r}); import tokenizers; {reading}"
         setup += f"; theirs = tokenizers.Tokenizer.from_file({path!r}).compile()"
         race(
             "The same",

@@ -35,7 +35,7 @@ def free_port():
 
 
 @contextmanager
-def serve(folder, command=(sys.executable, "-m", "tokviz")):
+def serve(folder, command):
     """Run `tokviz lab` on folder/lessons, with settings of its own, and give its address and token."""
     port, token = free_port(), secrets.token_hex(16)
     places = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"]
@@ -113,6 +113,14 @@ class Lab:
 
 
 @contextmanager
-def lab_in(folder):
-    with serve(folder) as (url, token), chromium() as browser:
+def lab_in(folder, command=(sys.executable, "-m", "tokviz")):
+    with serve(folder, command) as (url, token), chromium() as browser:
         yield Lab(browser, folder, url, token)
+
+
+def tokens(widget):
+    return widget.locator("[data-region=rows] .tv-token")
+
+
+def sentences(widget):
+    return widget.locator(".tv-sentence:visible")

@@ -2,15 +2,14 @@
 
 import json
 import re
-import subprocess
 import sys
-import tarfile
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
+from environments import kept, npm, run
 from jupyterlite_pyodide_kernel.constants import PYODIDE_VERSION
 from lab import CHROMIUM
 from support import reference
@@ -22,29 +21,25 @@ SLOW = 180_000  # milliseconds for Python to start, on a busy machine
 ONLY_THIS_HOST = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
-def real_lock(folder):
+def real_lock():
     """The packages of Pyodide's own download, from the lock file in its npm package."""
-    name = subprocess.check_output(["npm", "pack", "--silent", f"pyodide@{PYODIDE_VERSION}"], cwd=folder, text=True)
-    with tarfile.open(folder / name.strip()) as archive:
-        return json.load(archive.extractfile("package/pyodide-lock.json"))
+    return json.loads((npm(f"pyodide@{PYODIDE_VERSION}") / "node_modules/pyodide/pyodide-lock.json").read_bytes())
 
 
-def stand_in(folder):
+@kept
+def stand_in(pyodide, version):
     """Pyodide without its compiled packages. MarkupSafe works without its compiled part, so Jinja is there too."""
-    assemble, pyodide = reference("pyodide/assemble"), folder / "pyodide"
-    packages = real_lock(folder)["packages"]
+    assemble, packages = reference("pyodide/assemble"), real_lock()["packages"]
     pack_wheel("markupsafe", pyodide).rename(pyodide / packages["markupsafe"]["file_name"])
     pure = ["--platform=any", "--no-deps", "--dest", pyodide, f"fonttools=={packages['fonttools']['version']}"]
-    subprocess.run([sys.executable, "-m", "pip", "download", *pure], check=True, capture_output=True)
-    subprocess.run([sys.executable, assemble, pyodide, "fonttools", "jinja2"], check=True, capture_output=True)
-    return pyodide
+    run(sys.executable, "-m", "pip", "download", *pure)
+    run(sys.executable, assemble, pyodide, "fonttools", "jinja2")
 
 
 def build(folder, *options, command=(sys.executable, "-m", "tokviz")):
     """Build the site under folder/www, at the sub-path."""
     site = folder / "www" / SUB_PATH.strip("/")
-    line = [*command, "site", site, "--pyodide", stand_in(folder), *options]
-    subprocess.run(line, check=True, cwd=folder, stdout=subprocess.DEVNULL)
+    run(*command, "site", site, "--pyodide", stand_in(PYODIDE_VERSION), *options, cwd=folder)
 
 
 class PlainHost(SimpleHTTPRequestHandler):

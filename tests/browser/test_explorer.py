@@ -5,23 +5,19 @@ import urllib.request
 
 import nbformat
 import pytest
+from lab import sentences, tokens
 from playwright.sync_api import expect
 from support import load, sample
 
 import tokviz
+from tokviz.cli.server import WIDGET_VIEW
+
+pytestmark = pytest.mark.slow
 
 HOSTILE = "<img src=x onerror=window.hacked=1><script>window.hacked=1</script> $x$"
 HINDI = "क्या आप खाने के बाद हमारे साथ एक कप चाय पीना चाहेंगे, या आपको घर जाना है?"
 FOUR = "'gpt2', 'gpt2+greedy-trie', 'bert', 't5'"
 NOTEBOOK_VIEW = ".jp-Notebook .jp-WindowedPanel-outer"
-
-
-def tokens(widget):
-    return widget.locator("[data-region=rows] .tv-token")
-
-
-def sentences(widget):
-    return widget.locator(".tv-sentence:visible")
 
 
 # Found and measured in one call, so that no redrawing can come between the two.
@@ -40,46 +36,6 @@ def assert_inside(parts, outer):
 def test_authentication_is_on(lab):
     with pytest.raises(urllib.error.HTTPError, match="403"):
         urllib.request.urlopen(f"{lab.url}/api/contents")
-
-
-def test_type_compare_and_step_on_the_start_page(lab):
-    page = lab.open("00-start.ipynb")
-    lab.run_all()
-    widget = page.locator(".tv-live")
-    box = widget.locator("textarea")
-    box.fill("")
-    expect(widget.locator(".tv-count")).to_have_text(["0 tokens", "0 tokens"])
-    box.press_sequentially("The otters swam gracefully")
-    expect(tokens(widget)).to_have_text(["The", "·ot", "ters", "·sw", "am", "·grace", "fully", "·graceful", "ly"])
-    expect(widget.locator(".tv-why")).to_contain_text("first joins l and l (rank 41)")
-
-    tokens(widget).get_by_text("fully", exact=True).hover()
-    expect(widget.locator(".tv-lit")).to_have_text(["fully", "·graceful", "ly"])
-    expect(widget.locator(".tv-details")).to_contain_text(
-        "id 2759   bytes 66 75 6C 6C 79   characters 21:26   rank 2,503"
-    )
-
-    position = widget.locator(".tv-position")
-    expect(position).to_have_text("step 1 of 9")
-    expect(widget.locator(".tv-board .tv-won")).to_have_text(["41", "ll41", "·graceful"])
-    joining = widget.locator(".tv-joins-next")
-    expect(joining).to_have_css("animation-name", "tv-join-next")
-    page.emulate_media(reduced_motion="reduce")
-    expect(joining).to_have_css("animation-name", "none")
-    widget.get_by_label("next", exact=True).click()
-    expect(sentences(widget)).to_contain_text(["Join · and g", "Take ly"])
-    page.keyboard.press("ArrowRight")
-    expect(position).to_have_text("step 3 of 9")
-    widget.locator(".tv-slider").fill("9")
-    expect(sentences(widget)).to_contain_text(["2 tokens. Why not one token? It has no token ·gracefully"] * 2)
-
-    tokens(widget).get_by_text("ters").click()
-    expect(widget.locator(".tv-why")).to_have_text("A and B give the same ids here.")
-    widget.get_by_label("show").select_option("ids")
-    expect(tokens(widget).first).to_have_text("464")
-    assert widget.locator(".tv-flow").evaluate(
-        "flow => (getSelection().selectAllChildren(flow), `${getSelection()}`)"
-    ).split()[:3] == ["464", "30972", "1010"]
 
 
 def test_tokenizers_can_be_added_switched_and_removed(lab):
@@ -297,6 +253,14 @@ def test_a_lesson_that_was_run_and_saved_reopens_with_its_pictures(lab):
     expect(page.get_by_text("and first any cells above")).to_have_count(3)
     expect(page.locator(".jp-Notebook")).not_to_contain_text("model not found")
     expect(page.locator(".tv-live")).to_have_count(0)
+
+
+def test_saving_leaves_other_widgets_their_views(lab):
+    page = lab.run("import ipywidgets; ipywidgets.IntSlider()  # ~/tokviz-lessons/a.csv", "tokviz.explore()")
+    expect(page.locator(".tv-live")).to_be_visible()
+    path = page.evaluate("(({ context }) => context.save().then(() => context.path))(jupyterapp.shell.currentWidget)")
+    _, slider, ours = nbformat.read(lab.folder / path, 4).cells
+    assert WIDGET_VIEW in slider.outputs[0].data and WIDGET_VIEW not in ours.outputs[0].data
 
 
 WIDTHS_THAT_STRAND_THE_COMMA = """sentence => {

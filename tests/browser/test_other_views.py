@@ -5,6 +5,8 @@ from support import load
 
 import tokviz
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "</script><img src=x onerror=window.hacked=1> $a$ \\(b\\) gracefully"
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from itertools import takewhile
 from urllib.parse import urlencode
 
@@ -12,6 +11,8 @@ from playwright.sync_api import expect
 from support import ROOT, load, read
 
 from tokviz.cli.lessons import lessons
+
+pytestmark = [pytest.mark.network, pytest.mark.reference]
 
 SOLUTIONS = {
     "count_pairs": "return dict(__import__('collections').Counter(zip(tokens, tokens[1:])))",
@@ -34,8 +35,6 @@ SOLUTIONS = {
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    if not shutil.which("npm"):
-        pytest.skip("needs npm")
     folder = tmp_path_factory.mktemp("site")
     lite.build(folder, "--no-outputs")
     with lite.host(folder) as server:

@@ -4,6 +4,8 @@ from support import labels, sample
 
 import tokviz
 
+pytestmark = pytest.mark.slow
+
 WORDS = {"low": 5, "lowest": 2, "newer": 6, "wider": 3, "new": 2}
 
 

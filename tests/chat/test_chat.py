@@ -7,18 +7,19 @@ from functools import cache
 import pytest
 from jinja2 import TemplateError
 from llama_cpp_judge import fields_of_json, write_gguf
-from support import DATA, FRAGMENTS, load, read, reference
+from support import DATA, FRAGMENTS, load, marked, read, reference
 
 import tokviz
 from tokviz.chat import limits
 from tokviz.chat.rendering import render_chat
 
+NEMO = "mistralai-Mistral-Nemo-Instruct-2407"  # which writes BOS and EOS
 TEMPLATES = [
     "Qwen-Qwen3-0.6B",
     "deepseek-ai-DeepSeek-V3.1",
     "google-gemma-2-2b-it",
     "meta-llama-Llama-3.1-8B-Instruct",
-    "mistralai-Mistral-Nemo-Instruct-2407",
+    NEMO,
     "openai-gpt-oss-120b",
 ]
 CITY = {"type": "object", "properties": {"city": {"type": "string", "description": "<é>"}}, "required": ["city"]}
@@ -74,7 +75,7 @@ def passages(messages, chat_template, **options):
     return [(source, text[start:end]) for start, end, source in found if source != "template"]
 
 
-@pytest.mark.parametrize("name", [None, *TEMPLATES])
+@pytest.mark.parametrize("name", marked([None, *TEMPLATES], reference=TEMPLATES))
 def test_text_and_ids_are_those_of_transformers(name):
     options = [{}, {"add_generation_prompt": True, "enable_thinking": False}, {"tools": TOOLS}]
     options.append({"continue_final_message": True})
@@ -87,7 +88,7 @@ def test_text_and_ids_are_those_of_transformers(name):
     assert sum(rendered) >= 12
 
 
-@pytest.mark.parametrize("name", [None, *TEMPLATES])
+@pytest.mark.parametrize("name", marked([None, *TEMPLATES], reference=TEMPLATES))
 def test_each_message_owns_exactly_its_text(name):
     rng = random.Random(0)
     for _ in range(20):
@@ -149,7 +150,7 @@ def test_the_template_survives_switches_live_objects_and_pickling(tmp_path):
     assert "<script>" not in read(tmp_path / "chat.html")
 
 
-@pytest.mark.parametrize("name", [None, "mistralai-Mistral-Nemo-Instruct-2407"])  # the second writes BOS and EOS
+@pytest.mark.parametrize("name", marked([None, NEMO], reference=[NEMO]))
 def test_a_gguf_chats_as_its_folder_does_in_transformers(name, tmp_path):
     theirs = transformers_smollm2()
     source = template(name) or theirs.chat_template

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from mutants import outcome
-from support import DATA, load, read, reference, tokenizers_bert, tokenizers_gpt2
+from support import DATA, load, marked, read, reference, tokenizers_bert, tokenizers_gpt2
 from tiktoken import get_encoding
 from tokenizers import Tokenizer
 
@@ -14,9 +14,11 @@ import tokviz
 from tokviz.cli import main
 from tokviz.diagnosis.programs import from_command
 
+QUICK, OTHERS = [0, 3], [1, 2, 5, 11, 12, 16, 18, 19]  # seeds of mutants
 TOY = tokviz.from_merges(["a b", "b c", "ab c"])
 
 
+@pytest.mark.reference
 def test_a_clean_check_says_what_it_covered_and_no_more():
     reference()
     theirs = get_encoding("cl100k_base")
@@ -36,6 +38,7 @@ def test_a_chat_marker_that_is_lacking():
     assert tokviz.check("smollm2", Tokenizer.from_str(json.dumps(spec)).encode).text == lacking
 
 
+@pytest.mark.slow
 def test_added_tokens_on_either_side():
     more = Tokenizer.from_str(tokenizers_gpt2().to_str())
     more.add_tokens(["zqx1", "zqx2", "zqx3"])
@@ -77,7 +80,7 @@ def test_findings():
     assert tokviz.check("gpt2", lambda text: load("gpt2").encode(text.lower())).findings == ("other-text",)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 3, 5, 11, 12, 16, 18, 19])
+@pytest.mark.parametrize("seed", [*QUICK, *marked(OTHERS, reference=OTHERS)])
 def test_a_sample_of_the_benchmarks_mutants(seed):
     assert outcome(seed)[-1] == "caught"
 
@@ -91,7 +94,7 @@ def test_a_text_is_one_line_to_any_reader():
     ("arguments", "status"),
     [("check --command false", 2), ("diagnose a --ids 65", 1), ("diagnose a --ids 64", 0)],
 )
-@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("unbuffered", marked(["", "1"], slow=["1"]))
 def test_the_status_is_the_verdict_though_the_pipe_is_closed(arguments, status, unbuffered):
     reading, writing = os.pipe()
     os.close(reading)
@@ -110,6 +113,7 @@ def test_the_text_and_the_ids_have_an_encoding_each(tmp_path, capsys, monkeypatc
     assert main([*line, "--ids-encoding", "utf-16"]) == 0
 
 
+@pytest.mark.slow
 def test_the_commands_take_a_frame_and_a_corpus(tmp_path, capsys):
     assert main(["diagnose", "-t", "bert", "hello", "--ids", "101 7592 102", "--add-special-tokens"]) == 0
     capsys.readouterr()

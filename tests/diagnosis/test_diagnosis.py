@@ -20,9 +20,9 @@ T5_MODEL = str(DATA / "t5/spiece.model")  # as sentencepiece runs it, with no sp
 
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
-def test_every_switch_is_named(name):
+def test_every_switch_is_named(name, sweep):
     tok = load(name)
-    for switch in [*tok.variant.offered(), "shift=-7"]:
+    for switch in sweep([*tok.variant.offered(), "shift=-7"], 3):
         found = tokviz.check(tok, tok.using(switch).encode)
         assert (found.correct, found.causes, found.alternatives) == (False, (switch,), [])
         assert found.ids == tok.using(switch).encode(found.text) != found.expected
@@ -30,9 +30,9 @@ def test_every_switch_is_named(name):
 
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
-def test_every_compatible_pair_is_reproduced(name):
+def test_every_compatible_pair_is_reproduced(name, sweep):
     tok, unseen = load(name), [*PROBES, sample("prose")[:300], *texts(10)]
-    for pair in combinations(tok.variant.offered(), 2):
+    for pair in sweep(combinations(tok.variant.offered(), 2), 4):
         try:
             faulty = tok.using(*pair)
         except Inapplicable:
@@ -42,6 +42,7 @@ def test_every_compatible_pair_is_reproduced(name):
         assert all(tok.using(*causes).encode(text) == faulty.encode(text) for text in unseen), (pair, causes)
 
 
+@pytest.mark.slow
 def test_correct_encoders_are_clean():
     assert tokviz.check("gpt2", lambda text: tiktoken_gpt2().encode(text, allowed_special="all")).correct
     assert "refuses the text of special tokens" in tokviz.check("gpt2", tiktoken_gpt2().encode).explanation

@@ -3,7 +3,7 @@ import pickle
 import random
 
 import pytest
-from support import hub_file, load, reference, sample, tokenizers_bert, tokenizers_gpt2
+from support import hub_file, load, marked, reference, sample, tokenizers_bert, tokenizers_gpt2
 from tokenizers import Tokenizer
 
 import tokviz
@@ -43,6 +43,7 @@ def test_the_frame_neither_hides_a_fault_nor_uses_up_the_search():
     assert diagnose("bert", text, ids, add_special_tokens=True).causes == faults
 
 
+@pytest.mark.reference
 def test_double_bos():
     tok, text = mistral(), "<s>[INST] Hi [/INST]"
     ids = tok.encode(text, add_special_tokens=True)
@@ -75,7 +76,7 @@ def test_findings_with_their_places(name, text, ids, finding, place):
     assert pickle.loads(pickle.dumps(found))._repr_html_() == found._repr_html_()
 
 
-@pytest.mark.parametrize("tok", [lambda: load("gpt2"), lambda: load("smollm2"), mistral])
+@pytest.mark.parametrize("tok", marked([lambda: load("gpt2"), lambda: load("smollm2"), mistral], reference=[mistral]))
 def test_a_seam_is_placed_in_any_text(tok):
     tok, rng, words = tok(), random.Random(0), sample("prose").split()
     for _ in range(10):
@@ -116,6 +117,7 @@ def test_findings_combine_with_causes():
         assert (found.causes, found.findings) == (("left-to-right",), (finding,))
 
 
+@pytest.mark.reference
 def test_another_vocabulary_is_named_only_if_it_is_at_hand(monkeypatch, tmp_path):
     text = "The otters swam gracefully"
     assert "that bert gives" in diagnose("gpt2", text, tokenizers_bert().encode(text).ids).explanation
@@ -127,6 +129,7 @@ def test_another_vocabulary_is_named_only_if_it_is_at_hand(monkeypatch, tmp_path
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.network
 def test_nothing_is_claimed_on_thin_evidence():
     cased = Tokenizer.from_file(hub_file("google-bert/bert-base-cased")).encode("B C D", add_special_tokens=False)
     assert diagnose("bert", "B C D", cased.ids).causes == ()

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from planted import is_harmless, mutants
 from solutions import CELLS, SOURCES, solved
+from support import sampled
 
 import tokviz
 from tokviz.exercises import check_step
@@ -23,6 +24,7 @@ def changed(name, old, new):
     return solved(SOURCES[function].replace(old, new))[name]
 
 
+@pytest.mark.slow
 def test_the_lesson_with_its_own_solutions(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names, verdicts, drawn = {}, [], []
@@ -59,6 +61,7 @@ def train_by_ids(text, n):
     return merges
 
 
+@pytest.mark.slow
 def test_each_tie_rule_passes_under_its_own_name_only():
     greatest = changed("train", "key=counts.get", "key=lambda pair: (counts[pair], pair)")
     rules = {"first-seen": train, "greatest": greatest, "lowest-ids": train_by_ids}
@@ -223,7 +226,9 @@ WRONG = [
 ]
 
 
-@pytest.mark.parametrize(("name", "wrong", "says"), WRONG, ids=[f"{name}: {says}" for name, _, says in WRONG])
+@pytest.mark.parametrize(
+    ("name", "wrong", "says"), sampled(WRONG, 25), ids=[f"{name}: {says}" for name, _, says in WRONG]
+)
 def test_a_typical_mistake_gets_its_hint(name, wrong, says):
     feedback = check_step(name, wrong, timeout=0.3 if says == "did not finish" else 10)
     assert not feedback.correct and says in feedback.explanation, feedback.explanation
@@ -231,9 +236,9 @@ def test_a_typical_mistake_gets_its_hint(name, wrong, says):
 
 
 @pytest.mark.parametrize("name", SOURCES)
-def test_no_planted_mistake_passes_unless_it_is_harmless(name, tmp_path):
+def test_no_planted_mistake_passes_unless_it_is_harmless(name, sweep, tmp_path):
     sources = list(mutants(name))
-    passed = [source for source in sources if check_step(name, solved(source)[name], timeout=0.25).correct]
+    passed = [source for source in sweep(sources, 3) if check_step(name, solved(source)[name], timeout=0.25).correct]
     assert [source for source in passed if not is_harmless(name, solved(source)[name], tmp_path)] == []
     assert len(passed) <= len(sources) // 4
 

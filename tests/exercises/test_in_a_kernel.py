@@ -5,7 +5,7 @@ import time
 import psutil
 import pytest
 from jupyter_client.manager import start_new_kernel
-from support import ROOT, read
+from support import ROOT, marked, read
 
 NO_THREADS = """
 def refuse(thread):
@@ -39,7 +39,7 @@ class Kernel:
         return self.process.cpu_times().user - before < 0.05 and self.process.memory_info().rss < 500e6
 
 
-@pytest.fixture(scope="module", params=["", NO_THREADS], ids=["threads", "no threads"])
+@pytest.fixture(scope="module", params=marked(["", NO_THREADS], slow=[NO_THREADS]), ids=["threads", "no threads"])
 def kernel(request):
     kernel = Kernel()
     setup = "import threading, types, tokviz\nfrom tokviz.exercises import check_step\n" + request.param

@@ -8,6 +8,7 @@ import sys
 
 import nbformat
 import pytest
+from environments import packages
 from support import ROOT, read
 
 SECTION = read(ROOT / "docs/homework.md").partition("## Marking with nbgrader")[2]
@@ -25,14 +26,13 @@ def write(notebook, path):
 
 
 @pytest.fixture
-def nbgrader(tmp_path_factory):
+def nbgrader():
     """It is installed apart, as its extensions would change the JupyterLab that `make lab` opens."""
-    folder = tmp_path_factory.mktemp("nbgrader")
-    install = [sys.executable, "-m", "pip", "install", "-q", "--no-compile", "--target", folder, "nbgrader"]
-    subprocess.run(install, check=True)
+    folder = packages(sys.executable, "nbgrader")
     return {"PYTHONPATH": str(folder), "PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"}
 
 
+@pytest.mark.network
 def test_the_manuals_example(tmp_path, nbgrader):
     def run(command):
         env = os.environ | nbgrader | dict.fromkeys(["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"], str(tmp_path))

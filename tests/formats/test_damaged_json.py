@@ -89,7 +89,6 @@ def places(value, path=()):
 
 
 def damaged(spec):
-    yield spec
     yield from WRONG
     for *parents, key in filter(None, places(spec)):
         for wrong in [*WRONG, ...]:
@@ -104,11 +103,11 @@ def damaged(spec):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_a_damaged_file_works_or_is_refused(name, tmp_path):
+def test_a_damaged_file_works_or_is_refused(name, sweep, tmp_path):
     (tmp_path / "vocab.txt").write_text("\n".join(VOCAB))
     path = tmp_path / ("tokenizer_config.json" if name == "config" else "x.json")
     worked, raw = [], []
-    for spec in damaged(FILES[name]):
+    for spec in [FILES[name], *sweep(damaged(FILES[name]), 100)]:
         path.write_text(json.dumps(spec))
         try:
             tok = tokviz.load(tmp_path / "vocab.txt" if name == "config" else path)

@@ -193,6 +193,7 @@ def test_tiktokens_download_has_a_time_limit(server, encoding, monkeypatch):
             tokviz.load(encoding)
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize("name", ["gpt-4o-mini", "o3-mini", "gpt-4-0613", "gpt-oss-20b"])
 def test_names_of_models(name):
     reference()

@@ -5,7 +5,7 @@ import shutil
 import warnings
 
 import pytest
-from support import DATA, hub_file, load, reference, sentencepiece_model, texts, tokenizers_gpt2
+from support import DATA, hub_file, load, marked, reference, sentencepiece_model, texts, tokenizers_gpt2
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
@@ -80,15 +80,18 @@ FOLDERS = {
 }
 
 
-@pytest.mark.parametrize("case", FOLDERS)
-def test_a_folder_gives_autotokenizers_ids(case, tmp_path):
+LLAMAS = [case for case in FOLDERS if "llama" in case]
+
+
+@pytest.mark.parametrize("case", marked(FOLDERS, network=["roberta", "xlm-r"], reference=LLAMAS))
+def test_a_folder_gives_autotokenizers_ids(case, sweep, tmp_path):
     vocabulary, config, others = FOLDERS[case]
     folder = folder_of(tmp_path, vocabulary, config, **others)
     with warnings.catch_warnings(action="error"):
         ours = tokviz.load(folder)
     theirs = AutoTokenizer.from_pretrained(folder)
     assert len(ours.vocabulary) == len(theirs)
-    for text in [*NEW, *texts(250, extra=NEW * 3), "----", "aaaaaaa 0000000"]:
+    for text in [*NEW, *sweep(texts(250, extra=NEW * 3), 25), "----", "aaaaaaa 0000000"]:
         assert ours.encode(text, add_special_tokens=True) == theirs.encode(text), text
         as_text = theirs.encode(text, add_special_tokens=False, split_special_tokens=True)
         assert ours.encode(text, split_special_tokens=True) == as_text, text
@@ -123,7 +126,9 @@ def test_a_model_file_named_itself_follows_sentencepiece(tmp_path):
         ("bert", named("Bert", auto_map={"AutoTokenizer": ["own.Own", None]}), {}, "in code"),
         ("gpt2", named("Whisper"), {}, "WhisperTokenizer.*pattern="),
         ("t5", named("Albert"), {}, "AlbertTokenizer.*name the .model"),
-        ("llama", named("Llama"), {"model_config": {"model_type": "phi3"}}, "'phi3'"),
+        pytest.param(
+            "llama", named("Llama"), {"model_config": {"model_type": "phi3"}}, "'phi3'", marks=pytest.mark.reference
+        ),
         ("t5", named("T5", extra_ids=10**9), {}, "extra_ids"),
         ("t5", named("T5", eos_token=None), {}, "eos_token"),
         ("gpt2", None, {"added_tokens": {"a": "b"}}, "added_tokens.json"),
@@ -160,6 +165,7 @@ def test_a_config_that_contradicts_the_casing_is_warned_of(tmp_path):
         assert tokviz.load(tmp_path).encode("Hello") == [7592]
 
 
+@pytest.mark.network
 def test_the_file_and_the_live_object_each_keep_their_own_ids():
     text, file, live = "Steps:\n\n1. Mix", Tokenizer.from_file(hub_file(SMOL)), AutoTokenizer.from_pretrained(SMOL)
     assert load(SMOL).encode(text) == file.encode(text).ids
@@ -171,6 +177,7 @@ def test_the_file_and_the_live_object_each_keep_their_own_ids():
     assert load(SMOL).encoder.about["chat_template"] == live.chat_template
 
 
+@pytest.mark.network
 def test_a_live_object_keeps_split_special_tokens():
     live = AutoTokenizer.from_pretrained(SMOL, split_special_tokens=True)
     assert tokviz.load(live).encode("a<|im_end|>") == live.encode("a<|im_end|>") != load(SMOL).encode("a<|im_end|>")

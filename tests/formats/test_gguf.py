@@ -3,18 +3,16 @@
 import json
 import os
 import pickle
-import shutil
 import struct
-import subprocess
 import tracemalloc
 from functools import cache
-from pathlib import Path
 
 import gguf
 import numpy as np
 import pytest
+from environments import conda
 from llama_cpp_judge import fields_of_json, tokenize, tokenize_each, with_separator, write_gguf
-from support import hub_file, read, reference, rows, sample, texts
+from support import DATA, read, reference, rows, sample, texts
 from tokenizers import Tokenizer
 
 import tokviz
@@ -44,14 +42,8 @@ MORE = [
 
 
 @pytest.fixture(scope="module")
-def program(tmp_path_factory):
-    if found := os.environ.get("TOKVIZ_LLAMA_TOKENIZE"):
-        return found
-    folder = tmp_path_factory.mktemp("llama") / "env"
-    install = ["micromamba", "create", "-q", "-y", "-p", folder, "-c", "conda-forge", "--override-channels", LLAMA_CPP]
-    if not shutil.which("micromamba") or subprocess.run(install, capture_output=True).returncode:
-        pytest.skip("llama.cpp cannot be installed; set TOKVIZ_LLAMA_TOKENIZE")
-    return folder / "bin" / "llama-tokenize"
+def program():
+    return os.environ.get("TOKVIZ_LLAMA_TOKENIZE") or conda(LLAMA_CPP) / "bin/llama-tokenize"
 
 
 def cases(count, tok=None):
@@ -72,6 +64,7 @@ def fields_in(name):
     return {key.removeprefix("tokenizer.ggml."): header[key] for key in header if key.startswith("tokenizer.ggml.")}
 
 
+@pytest.mark.reference
 def test_published_vectors():
     load = cache(lambda name: tokviz.load(reference("gguf") / name))
     listed = rows("gguf/vectors.jsonl")
@@ -89,6 +82,7 @@ def pieces_made_visible():
     return {"model": "gpt2", "tokens": tokens, "token_type": [1] * len(tokens), "merges": list(map(" ".join, pairs))}
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("pre", SPLITS)
 def test_each_split(pre, program, tmp_path):
     path, fields = tmp_path / "x.gguf", {**pieces_made_visible(), "pre": pre, "bos_token_id": 5}
@@ -98,6 +92,8 @@ def test_each_split(pre, program, tmp_path):
         assert tokviz.load(path).encode("a", add_special_tokens=True) == tokenize(program, path, "a")
 
 
+@pytest.mark.reference
+@pytest.mark.network
 @pytest.mark.parametrize("name", ["llama-spm.gguf", "bert-bge.gguf", "deepseek-coder.gguf", "starcoder.gguf"])
 def test_real_vocabularies(name, program, tmp_path):
     path = reference("gguf") / name
@@ -114,11 +110,13 @@ def test_real_vocabularies(name, program, tmp_path):
     assert pickle.loads(pickle.dumps(tok)).encode(text) == tok.encode(text)
 
 
+@pytest.mark.network
 def test_a_vocabulary_that_lacks_some_bytes(program, tmp_path):
-    spec = json.loads(read(Path(hub_file("HuggingFaceTB/SmolLM2-135M-Instruct"))))
+    spec = json.loads(read(DATA / "smollm2/tokenizer.json"))
     assert_as_llama_cpp(program, tmp_path / "x", fields_of_json(spec, "smollm"), ["-\x04-", ".\x04.", *cases(100)])
 
 
+@pytest.mark.network
 def test_tokens_that_llama_cpp_knows_by_their_text(program, tmp_path):
     markers = ["<|im_start|>", "<|im_end|>", "<|endoftext|>", "</s>", "<|fim_prefix|>", "<|start|>", "<eos>", "[PAD]"]
     fields = {**TINY, "tokens": [*CHARACTERS, "ab", *markers], "token_type": [1] * (257 + len(markers))}
@@ -127,6 +125,8 @@ def test_tokens_that_llama_cpp_knows_by_their_text(program, tmp_path):
     assert [len(tok.encode(marker)) for marker in markers[:2]] == [12, 1]
 
 
+@pytest.mark.reference
+@pytest.mark.network
 def test_options_of_a_llama_vocabulary(program, tmp_path):
     fields = fields_in("llama-spm.gguf")
     fields["tokens"] += ["<|end|>", "<|user|>", "<|endoftext|>"]
@@ -207,6 +207,7 @@ def test_a_cut_off_or_lying_header_is_refused(tmp_path):
             tokviz.load(path)
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize("name", ["deepseek-coder.gguf", "starcoder.gguf"])
 def test_saved_as_tokenizer_json(name, tmp_path):
     tok = tokviz.load(reference("gguf") / name)

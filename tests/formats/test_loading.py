@@ -10,6 +10,7 @@ from support import DATA, labels, load, read, reference, sample, texts, tokenize
 
 import tokviz
 from tokviz.formats import file
+from tokviz.formats.sentencepiece_proto import model_proto
 
 MODEL = {"type": "BPE", "vocab": {"a": 0, "b": 1, "ab": 2}, "merges": ["a b"]}
 RANKS = "".join(f"{b64encode(token).decode()} {rank}\n" for rank, token in enumerate([b"a", b"b", b"ab"]))
@@ -66,6 +67,22 @@ def test_a_folder_prefers_tokenizer_json(tmp_path):
     )
 
 
+def test_our_schema_reads_and_rewrites_a_model_as_sentencepieces_does():
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+    def fields(model):
+        pieces = [(each.piece, each.score, each.type) for each in model.pieces]
+        normalizer = model.normalizer_spec
+        return pieces, model.trainer_spec.model_type, normalizer.precompiled_charsmap, normalizer.add_dummy_prefix
+
+    t5 = ModelProto.FromString((DATA / "t5/spiece.model").read_bytes())
+    unset = ModelProto(pieces=[{"piece": "a"}])
+    every = ModelProto(pieces=[{"type": kind} for kind in range(1, 7)], trainer_spec={"model_type": "CHAR"})
+    for theirs in (t5, unset, every):
+        ours = model_proto().FromString(theirs.SerializeToString())
+        assert fields(ours) == fields(theirs) and ModelProto.FromString(ours.SerializeToString()) == theirs
+
+
 def test_casing_comes_from_the_config_or_else_the_entries(tmp_path):
     assert labels(tokviz.load(write(tmp_path, {"vocab.txt": "[UNK]\nab\n"})).tokenize("Ab")) == "ab"
     assert labels(tokviz.load(write(tmp_path, {"vocab.txt": "[UNK]\nab\nAb\n"})).tokenize("Ab")) == "Ab"
@@ -84,6 +101,7 @@ def test_tiktoken_ranks_the_joined_bytes_and_looks_whole_pieces_up(tmp_path):
     )
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize("name", ["minbpe-basic.model", "minbpe-regex.model"])
 def test_minbpe_samples_against_applying_the_merges_in_order(name):
     import regex
@@ -103,6 +121,7 @@ def test_minbpe_samples_against_applying_the_merges_in_order(name):
         assert tok.decode(tok.encode(text)) == text
 
 
+@pytest.mark.reference
 def test_other_reference_samples():
     folder, text = reference("vocabularies"), sample("prose")
     prefixed = tokviz.load(folder / "gpt2-length-prefixed.bin")

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 import tiktoken
-from support import hub_file, load, reference, sample, texts, tiktoken_gpt2
+from support import hub_file, load, marked, reference, sample, texts, tiktoken_gpt2
 from tiktoken.load import load_tiktoken_bpe
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, Tokenizer
 
@@ -45,7 +45,15 @@ TOKENIZERS = {
 
 
 @pytest.mark.filterwarnings("ignore:.*damaged merge")
-@pytest.mark.parametrize("name", TOKENIZERS)
+@pytest.mark.parametrize(
+    "name",
+    marked(
+        TOKENIZERS,
+        slow=["gpt2 no-split", "from tiktoken"],
+        network=["t5's json"],
+        reference=["mistral", "minbpe", "bare"],
+    ),
+)
 def test_tokenizer_json(name, tmp_path):
     tok, path = TOKENIZERS[name](), tmp_path / "tokenizer.json"
     tok.save(tmp_path)
@@ -57,15 +65,15 @@ def test_tokenizer_json(name, tmp_path):
 @pytest.mark.parametrize(
     ("name", "switches"),
     [
-        ("gpt2", "no-split"),
-        ("gpt2", "prefix-space"),
-        ("gpt2", "pattern=cl100k"),
-        ("gpt2", "slashed-pattern"),
+        *(
+            pytest.param("gpt2", switch, marks=pytest.mark.slow)
+            for switch in ("no-split", "prefix-space", "pattern=cl100k", "slashed-pattern")
+        ),
         ("bert", "no-normalizer"),
         ("bert", "no-split"),
-        ("t5's json", "no-split no-normalizer"),
-        ("t5's json", "no-prefix-space"),
-        ("mistral", "no-prefix-space"),
+        pytest.param("t5's json", "no-split no-normalizer", marks=pytest.mark.network),
+        pytest.param("t5's json", "no-prefix-space", marks=pytest.mark.network),
+        pytest.param("mistral", "no-prefix-space", marks=pytest.mark.reference),
     ],
 )
 def test_switches_are_saved_whatever_file_the_tokenizer_came_from(name, switches, tmp_path):
@@ -98,6 +106,7 @@ def test_tiktoken(ties, tmp_path, monkeypatch):
     assert_same(tok, tokviz.load(path, pattern="cl100k").encode, theirs.encode)
 
 
+@pytest.mark.slow
 def test_gpt2_saved_as_ranks_is_openais_own_file(tmp_path):
     load("gpt2").save(tmp_path / "gpt2.tiktoken")
     assert_same(load("gpt2"), tokviz.load(tmp_path / "gpt2.tiktoken").encode)

@@ -32,6 +32,7 @@ def assert_as_mistral_common(path, cases):
         assert ours.decode(ids, skip_special_tokens=True) == theirs.decode(ids)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["tekken_240718.json", "tekken_240911.json"])
 def test_mistrals_own_files(name):
     path = files("mistral_common") / "data" / name

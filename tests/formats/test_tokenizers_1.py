@@ -6,7 +6,8 @@ import subprocess
 import sys
 
 import pytest
-from support import hub_file, reference, texts, tokenizers_bert, tokenizers_gpt2
+from environments import tokenizers_1
+from support import hub_file, marked, reference, texts, tokenizers_bert, tokenizers_gpt2
 from tokenizers import Tokenizer, pre_tokenizers
 
 import tokviz
@@ -20,15 +21,6 @@ ours, theirs = tokviz.load(live), live.compile()
 texts = json.load(sys.stdin)
 print(json.dumps([[list(theirs.encode(text).ids), ours.encode(text, add_special_tokens=True)] for text in texts]))
 """
-
-
-@pytest.fixture(scope="module")
-def newer(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tokenizers-1")
-    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, "tokenizers>=1,<2"]
-    if subprocess.run(install, capture_output=True).returncode:
-        pytest.skip("tokenizers 1.0 cannot be installed")
-    return folder
 
 
 def changed(theirs, pre_tokenizer):
@@ -52,10 +44,11 @@ SOURCES = {
 }
 
 
-@pytest.mark.parametrize("name", SOURCES)
-def test_its_live_objects_and_saved_files(name, newer, tmp_path):
+@pytest.mark.network
+@pytest.mark.parametrize("name", marked(SOURCES, reference=["qwen3", "mistral", "metaspace first"]))
+def test_its_live_objects_and_saved_files(name, tmp_path):
     SOURCES[name]().save(str(tmp_path / "old.json"))
-    cases, env = texts(300), {**os.environ, "PYTHONPATH": str(newer)}
+    cases, env = texts(300), {**os.environ, "PYTHONPATH": str(tokenizers_1())}
     command = [sys.executable, "-c", PROGRAM, tmp_path / "old.json", tmp_path / "new.json"]
     results = json.loads(subprocess.check_output(command, input=json.dumps(cases), env=env, text=True))
     from_file = tokviz.load(tmp_path / "new.json")

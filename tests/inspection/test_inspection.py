@@ -3,13 +3,14 @@ import random
 
 import numpy as np
 import pytest
-from support import DATA, load, reference, sample, texts, tokenizers_bert
+from support import DATA, load, marked, reference, sample, texts, tokenizers_bert
 
 import tokviz
 
 MESSAGES = [{"role": "user", "content": "Capital of France?"}, {"role": "assistant", "content": "It is Paris."}]
 END = 2  # SmolLM2's <|im_end|>, which also pads
-NAMES = ["gpt2", "bert", "t5", "smollm2", "mistral-v1.tokenizer.json", "mistral-v1.model", "qwen3.tokenizer.json"]
+FILES = ["mistral-v1.tokenizer.json", "mistral-v1.model", "qwen3.tokenizer.json"]
+NAMES = marked(["gpt2", "bert", "t5", "smollm2", *FILES], reference=FILES)
 
 
 def tokenizer(name):
@@ -59,8 +60,12 @@ def test_labels_of_another_task_are_not_judged():
 def test_double_bos():
     assert found([1, *training_row()[0]]) == {"double-bos": [(0, 2)]}
     assert found([0, 0, 101, 101, 7592, 102], name="bert") == {"double-bos": [(2, 4)]}
-    assert found([1, 1, 22557], name="mistral-v1.tokenizer.json") == {"double-bos": [(0, 2)]}
     assert found({"input_ids": [50256, 50256, 64], "attention_mask": [0, 0, 1]}, name="gpt2") == {}
+
+
+@pytest.mark.reference
+def test_double_bos_in_mistrals_file():
+    assert found([1, 1, 22557], name="mistral-v1.tokenizer.json") == {"double-bos": [(0, 2)]}
 
 
 @pytest.mark.parametrize(("name", "special"), [("smollm2", "<|im_end|>"), ("bert", "[SEP]"), ("gpt2", "<|endoftext|>")])

@@ -20,6 +20,7 @@ def assert_same_and_named(tok, switch, encode):
     assert tokviz.check(tok, encode).causes == (switch,)
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize(
     ("switch", "edits"),
     [
@@ -54,6 +55,7 @@ def mistral_with(scheme):
     return theirs
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize(
     ("right", "wrong", "switch"),
     [("always", "first", "no-prefix-after-special"), ("first", "always", "prefix-after-special")],
@@ -65,6 +67,7 @@ def test_the_prefix_after_a_special_token(right, wrong, switch):
     )
 
 
+@pytest.mark.reference
 def test_mistrals_own_file_against_a_port_with_no_space_after_eos():
     ids = mistral_with("first").encode("one</s>two", add_special_tokens=False).ids
     found = tokviz.diagnose(reference("vocabularies/mistral-v1.tokenizer.json"), "one</s>two", ids)

@@ -7,6 +7,7 @@ from tokviz.switches import SWITCHES
 from tokviz.tokenizer import Tokenizer
 
 
+@pytest.mark.reference
 def test_every_recorded_row_of_the_five_ports():
     for row in rows("ports/vectors.jsonl"):
         name = row["vocabulary"]
@@ -32,6 +33,7 @@ def test_lost_text_is_a_gap():
     assert load("t5").using("scores-ignored").tokenize("naïve end").gaps == [(2, 5)]
 
 
+@pytest.mark.reference
 def test_per_character_keeps_the_closing_token_and_skips_specials_when_decoding():
     tok = load(reference("vocabularies/characters.json")).using("per-character")
     assert tok.encode("the end", add_special_tokens=True, max_length=4) == [2, 24, 12, 3]

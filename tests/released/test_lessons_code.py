@@ -7,7 +7,7 @@ from pathlib import Path
 import matplotlib
 import pytest
 from matplotlib import pyplot
-from support import read
+from support import read, sampled
 
 from tokviz.core.display import Shown
 from tokviz.widgets.widget import Widget
@@ -15,7 +15,7 @@ from tokviz.widgets.widget import Widget
 LESSONS = json.loads(read(Path(__file__).with_name("lessons.json")))
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", sampled(LESSONS, 4))
 def test_a_released_lesson_runs_unchanged(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")

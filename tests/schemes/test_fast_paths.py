@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 import regex
-from support import hub_file, load, reference, sample, texts
+from support import hub_file, load, marked, reference, sample, texts
 
 import tokviz
 from tokviz.core.match import GAP
@@ -43,7 +43,7 @@ MERGERS = {
 }
 
 
-@pytest.mark.parametrize("name", MERGERS)
+@pytest.mark.parametrize("name", marked(MERGERS, reference=["cl100k", "mistral"]))
 def test_the_heap_takes_the_plain_loops_steps_and_the_quick_loop_gives_its_ids(name):
     tok = MERGERS[name]()
     scheme, lexicon = tok.encoder.scheme, tok.encoder.lexicon
@@ -67,8 +67,15 @@ def test_an_ordinary_word_is_traced_by_the_plain_loop(monkeypatch):
     assert len(rounds) == len(trace.steps) + 1
 
 
-def test_unigrams_quick_search_gives_viterbis_ids():
-    tok = load(hub_file("google-t5/t5-small"))
+UNIGRAMS = {
+    "trained": lambda: tokviz.train(sample("prose")[:3000], 300, scheme="unigram").tokenizer,
+    "t5": lambda: load(hub_file("google-t5/t5-small")),
+}
+
+
+@pytest.mark.parametrize("name", marked(UNIGRAMS, network=["t5"]))
+def test_unigrams_quick_search_gives_viterbis_ids(name):
+    tok = UNIGRAMS[name]()
     scheme = tok.encoder.scheme
     for piece in pieces(tok, 0):
         assert scheme.ids(piece) == [match.id for match in scheme.cut(piece) if match.id != GAP], piece

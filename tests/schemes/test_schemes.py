@@ -49,8 +49,8 @@ def test_merges_are_ranked_as_pairs_and_ties_go_left():
 
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
-def test_replaying_the_steps_gives_the_ids(name):
-    for tok in (load(name), *(load(name).using(each) for each in load(name).variant.offered())):
+def test_replaying_the_steps_gives_the_ids(name, sweep):
+    for tok in (load(name), *(load(name).using(each) for each in sweep(load(name).variant.offered(), 4))):
         for text in texts(25, load(name), seed=3):
             trace, ids = tok.trace(text), tok.encode(text)
             assert trace.ids == ids
@@ -85,11 +85,11 @@ def test_wordpiece_lists_its_tries_and_gives_up_on_the_whole_word():
     assert (labels(piece.after(1)), labels(piece.after(2))) == ("snow", "[UNK]")
 
 
-@pytest.mark.parametrize("word", ["gracefully", "otters", "unflappable"])
-def test_unigrams_runners_up_are_the_next_best_paths(word):
+def test_unigrams_runners_up_are_the_next_best_paths():
     scores = load("t5").vocabulary.to_frame().set_index("label")["score"].dropna().to_dict()
-    totals = sorted((sum(map(scores.get, cut)) for cut in all_cuts("·" + word, scores)), reverse=True)
-    assert [each.value for each in load("t5").trace(word).steps[-1].candidates] == pytest.approx(totals[:3])
+    for word in ("gracefully", "otters", "unflappable"):
+        totals = sorted((sum(map(scores.get, cut)) for cut in all_cuts("·" + word, scores)), reverse=True)
+        assert [each.value for each in load("t5").trace(word).steps[-1].candidates] == pytest.approx(totals[:3])
 
 
 def test_a_repeated_piece_shares_its_steps():
@@ -97,6 +97,7 @@ def test_a_repeated_piece_shares_its_steps():
     assert first.steps[0] is second.steps[0]
 
 
+@pytest.mark.reference
 @pytest.mark.parametrize(
     ("name", "expected"),
     [

@@ -27,6 +27,7 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_text() for path in paths}
 
 
+@pytest.mark.slow
 def test_a_site_for_users_and_then_one_with_no_outputs(tmp_path, monkeypatch):
     site = write(tmp_path / "my cöurse", {"CNAME": "example.org", "files/notes.txt": "mine"})
     monkeypatch.setenv("JUPYTERLITE_PYODIDE_URL", str(tmp_path / "of another project"))

@@ -82,7 +82,10 @@ def test_wordpiece_equals_a_recount_at_every_merge():
 
 @pytest.mark.parametrize(
     ("source", "size"),
-    [(lambda: sample("prose"), 400), (lambda: read(reference("corpora/shakespeare.txt"))[:200_000], 1000)],
+    [
+        (lambda: sample("prose"), 400),
+        pytest.param(lambda: read(reference("corpora/shakespeare.txt"))[:200_000], 1000, marks=pytest.mark.reference),
+    ],
 )
 def test_unigram_compresses_within_five_per_cent_of_sentencepiece(source, size):
     text, model = source(), io.BytesIO()
@@ -118,12 +121,12 @@ def test_running_out_of_pairs_is_said():
         assert len(tokviz.train("abc", 300).merges) == 2
 
 
-def test_rewinding_gpt2_from_merges_and_from_ranks():
+def test_rewinding_gpt2_from_merges_and_from_ranks(sweep):
     text = " The otters swam gracefully"
     assert len(load("gpt2").at(0).encode(text)) == len(text)
     assert labels(load("gpt2").at(7).tokenize(" the in")) == "·the|·|in"
     ranked = tokviz.load(tiktoken_gpt2())
-    for count in (100, 1000, 50_000):
+    for count in sweep((100, 1000, 50_000), 1):
         assert len(load("gpt2").at(count).vocabulary) == 257 + count
         assert ranked.at(count).encode(sample("prose")) == load("gpt2").at(count).encode(sample("prose"))
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from pages import Page
-from support import labels, load, read, reference, sample, texts
+from support import labels, load, sample, texts
 
 import tokviz
 from tokviz.widgets.widget import MAX_TEXT
@@ -21,9 +21,9 @@ def count_to_the_end(explorer):
 
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
-def test_it_draws_any_place_under_any_switch(name):
+def test_it_draws_any_place_under_any_switch(name, sweep):
     tok = load(name)
-    for switch in tok.variant.offered():
+    for switch in sweep(tok.variant.offered(), 3):
         explorer = tokviz.explore("", tok, tok.using(switch))
         for text in [*texts(4, seed=switch), "a" * 200 + " " + "世" * 50]:
             explorer.text = text
@@ -111,7 +111,7 @@ def test_the_player_holds_a_long_word_whole_with_the_totals_of_its_steps():
 
 
 def test_ids_come_out_whole(monkeypatch):
-    text, sent = read(reference("corpora/shakespeare.txt"))[:50_000], []
+    text, sent = (sample("prose") * 5)[:50_000], []
     explorer = tokviz.explore(text)
     monkeypatch.setattr(explorer, "send", sent.append)
     explorer._act("remove", "0")

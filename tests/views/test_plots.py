@@ -139,6 +139,7 @@ def test_axes_too_small_are_named():
         plot.tokenization(sample("prose")[:400], "gpt2", ax=new_axes((3.3, 1)))
 
 
+@pytest.mark.reference
 @pytest.mark.filterwarnings("ignore:The text of")
 def test_thirty_languages_fit_a_page():
     arguments = reference("corpora/udhr"), *five_tokenizers()

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import load, read, reference, sample
+from support import load, marked, read, reference, sample
 
 import tokviz
 
@@ -31,7 +31,9 @@ def size(output):
     return len(json.dumps(output, ensure_ascii=False).encode())
 
 
-@pytest.mark.parametrize("name", RESULTS)
+@pytest.mark.parametrize(
+    "name", marked(RESULTS, slow=["dashes", "no known cause"], reference=["four on Japanese", "training", "diagnosis"])
+)
 def test_pages_and_outputs_stay_small(name, tmp_path):
     result = RESULTS[name]()
     result.save_html(tmp_path / "page.html")
@@ -39,6 +41,7 @@ def test_pages_and_outputs_stay_small(name, tmp_path):
     assert size(result._repr_html_()) <= 300_000
 
 
+@pytest.mark.reference
 def test_the_other_outputs_stay_small():
     text = japanese(20_000)
     shown = [load("gpt2").stages(text + "<|endoftext|>" * 200), load("bert").stages((text[:2500] + "[MASK]") * 130)]

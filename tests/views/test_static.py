@@ -4,7 +4,7 @@ import re
 
 import pytest
 from pages import Page
-from support import load, sample, texts
+from support import load, marked, sample, texts
 
 import tokviz
 from tokviz.views.markup import _styles
@@ -91,7 +91,7 @@ def test_a_view_that_is_cut_short_says_by_how_much():
     assert "more steps of this piece not shown" in shown(load("gpt2").using("no-split").trace(text)).text
 
 
-@pytest.mark.parametrize("name", ["gpt2", "cl100k_base", "bert", "t5"])
+@pytest.mark.parametrize("name", marked(["gpt2", "cl100k_base", "bert", "t5"], reference=["cl100k_base"]))
 def test_text_keeps_its_lines(name):
     lines = shown(load(name).tokenize("if x:\n    go\n\nend")).elements
     (flow,) = (each["text"] for each in lines if "tv-flow" in each["class"])
