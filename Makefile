@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE # the tests start many Pythons
 PYTEST := $(BIN)/pytest --numprocesses=logical --maxprocesses=8
 HEAVY := slow or reference or network
 
-.PHONY: lab site test test-all test-installs bench notebooks screenshot
+.PHONY: lab site tools test test-all test-installs bench notebooks screenshot
 
 lab: .venv/.installed
 	$(BIN)/tokviz lab $(ARGS)
@@ -14,8 +14,10 @@ lab: .venv/.installed
 site: .venv/.site
 	$(BIN)/tokviz site "$(SITE)" $(ARGS)
 
+tools: .venv/.tested node_modules/.installed
+
 # nbval needs a lesson's cells in one process, hence loadfile.
-test: .venv/.tested node_modules/.installed
+test: tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -7,7 +8,11 @@ import support
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
     support.running = item
-    return (yield)
+    result = yield
+    # What outlives a test is mostly cached vocabularies. Searching them for cycles would take a tenth of the run.
+    gc.collect()
+    gc.freeze()
+    return result
 
 
 @pytest.hookimpl(wrapper=True)

@@ -68,10 +68,14 @@ def toy(merges):
     return Tokenizer.from_str(json.dumps({"model": model}))
 
 
-def test_small_vocabularies_against_trying_every_text():
+@pytest.mark.parametrize(
+    ("count", "ways"),
+    [(8, {"example", "structure"}), pytest.param(20, {"example", "structure", "trying"}, marks=pytest.mark.slow)],
+)
+def test_small_vocabularies_against_trying_every_text(count, ways):
     every = ["".join(each) for length in range(1, 7) for each in product("abc", repeat=length)]
     rng, outcomes = random.Random(0), set()
-    for _ in range(20):
+    for _ in range(count):
         tokens, merges = ["a", "b", "c"], []
         while len(merges) < 7:
             pair = rng.choices(tokens, k=2)
@@ -88,7 +92,7 @@ def test_small_vocabularies_against_trying_every_text():
         found = tokviz.diff(a, b)
         assert len(found.example or "") == len(shortest or ""), (merges, changed)
         outcomes.add(found.shown_by)
-    assert outcomes == {"example", "structure", "trying"}
+    assert outcomes == ways
 
 
 @pytest.mark.parametrize("name", ["gpt2", pytest.param("mistral-v1.model", marks=pytest.mark.reference)])

@@ -50,6 +50,7 @@ def test_added_tokens_on_either_side():
     assert tokviz.check("gpt2", lambda text: hidden["tokenizer"].encode(text)).text == "[PAD]"
 
 
+@pytest.mark.slow
 def test_a_fault_that_only_the_corpus_shows():
     def encode(text):
         return TOY.encode(text.replace("cabbac", "c"))

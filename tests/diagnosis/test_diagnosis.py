@@ -5,7 +5,17 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 import regex
-from support import DATA, load, sample, sentencepiece_model, texts, tiktoken_gpt2, tokenizers_bert, tokenizers_gpt2
+from support import (
+    DATA,
+    load,
+    sample,
+    sampled,
+    sentencepiece_model,
+    texts,
+    tiktoken_gpt2,
+    tokenizers_bert,
+    tokenizers_gpt2,
+)
 from tokenizers import Tokenizer, pre_tokenizers
 
 import tokviz
@@ -116,7 +126,7 @@ FAULTY = [
 ]
 
 
-@pytest.mark.parametrize(("name", "make", "causes"), FAULTY)
+@pytest.mark.parametrize(("name", "make", "causes"), sampled(FAULTY, 6))
 def test_independent_faulty_encoders(name, make, causes):
     found = tokviz.check(name, encode := make())
     assert (found.correct, found.error, set(found.causes)) == (False, None, causes)

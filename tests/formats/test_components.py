@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from support import sample, sentencepiece_model, texts
+from support import sample, sampled, sentencepiece_model, texts
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, processors, trainers
 from tokenizers import normalizers as n
 from tokenizers import pre_tokenizers as p
@@ -103,7 +103,7 @@ def test_each_pre_tokenizer(index):
     assert_same(random.Random(index), None, PRE_TOKENIZERS[index])
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", sampled(range(40), 10))
 def test_sequences(seed):
     rng = random.Random(seed)
     assert_same(rng, n.Sequence(rng.sample(NORMALIZERS, 2)), p.Sequence(rng.sample(PRE_TOKENIZERS, 2)))

@@ -67,12 +67,12 @@ def test_with_no_steps_it_says_what_to_change():
 
 
 @pytest.mark.parametrize("pattern", ["gpt2", "whitespace", "cl100k", None])
-def test_wordpiece_plays_markdown_headings_and_long_texts(pattern, tmp_path):
+def test_wordpiece_plays_markdown_headings_and_long_texts(pattern, sweep, tmp_path):
     text = HEADINGS + " " + sample("prose")[:300]
     training = tokviz.train(text, 130, scheme="wordpiece", pattern=pattern)
     player = tokviz.explore_training(training)
     first = len(training.at(0).vocabulary)
-    for step in range(0, len(training.merges), 3):
+    for step in sweep(range(0, len(training.merges), 3), 4):
         player.step = step
         assert shown(player).texts("unknown") == []
         assert f"Vocabulary: {first + player.step + 1} tokens" in shown(player).text

@@ -121,12 +121,13 @@ def test_running_out_of_pairs_is_said():
         assert len(tokviz.train("abc", 300).merges) == 2
 
 
-def test_rewinding_gpt2_from_merges_and_from_ranks(sweep):
+@pytest.mark.slow
+def test_rewinding_gpt2_from_merges_and_from_ranks():
     text = " The otters swam gracefully"
     assert len(load("gpt2").at(0).encode(text)) == len(text)
     assert labels(load("gpt2").at(7).tokenize(" the in")) == "·the|·|in"
     ranked = tokviz.load(tiktoken_gpt2())
-    for count in sweep((100, 1000, 50_000), 1):
+    for count in (100, 1000, 50_000):
         assert len(load("gpt2").at(count).vocabulary) == 257 + count
         assert ranked.at(count).encode(sample("prose")) == load("gpt2").at(count).encode(sample("prose"))
 

@@ -32,7 +32,10 @@ def size(output):
 
 
 @pytest.mark.parametrize(
-    "name", marked(RESULTS, slow=["dashes", "no known cause"], reference=["four on Japanese", "training", "diagnosis"])
+    "name",
+    marked(
+        RESULTS, slow=["dollars", "dashes", "no known cause"], reference=["four on Japanese", "training", "diagnosis"]
+    ),
 )
 def test_pages_and_outputs_stay_small(name, tmp_path):
     result = RESULTS[name]()

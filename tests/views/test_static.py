@@ -4,7 +4,7 @@ import re
 
 import pytest
 from pages import Page
-from support import load, marked, sample, texts
+from support import load, marked, sample, sampled, texts
 
 import tokviz
 from tokviz.views.markup import _styles
@@ -28,7 +28,7 @@ def results(text):
         yield from (tok.trace(text), tok.stages(text), tok.tokenize(text, add_special_tokens=True).targets())
 
 
-@pytest.mark.parametrize("text", [HOSTILE, "", "a" * 300, *texts(4)[2:]], ids=range(7))
+@pytest.mark.parametrize("text", [HOSTILE, "", *sampled(["a" * 300, *texts(4)[2:]], 1)], ids=range(7))
 def test_text_stays_text_and_needs_no_style_sheet(text):
     for result in results(text):
         html = result._repr_html_()
