@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - anywidget>=0.9
+  - anywidget>=0.9.9
   - fonttools>=4.50
   - huggingface_hub>=0.25
   - ipython>=7.34
