@@ -50,11 +50,16 @@ def sampled(cases, size):
     return marked(cases, slow=[case for case in cases if case not in quick])
 
 
-def reference(name=""):
+def reference(name="tiktoken-cache"):
     require("reference")
-    if not REFERENCE.is_dir():
-        pytest.skip(f"no reference data at {REFERENCE}; set TOKVIZ_REFERENCE")
+    if not (REFERENCE / name).exists():
+        pytest.skip(f"needs {REFERENCE / name}; see CONTRIBUTING.md")
     return REFERENCE / name
+
+
+def tokenizer(name):
+    """A bundled one, or a file among the reference vocabularies."""
+    return load(reference(f"vocabularies/{name}") if "." in name else name)
 
 
 def read(path):

@@ -4,7 +4,7 @@ import pickle
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
-from support import load, marked, reference, sample
+from support import load, marked, sample, tokenizer
 
 import tokviz
 from tokviz.exercises import check_step, next_merge, where_are_the_cuts
@@ -41,7 +41,7 @@ def test_every_result_pickles(kind, name):
 
 @pytest.mark.parametrize("name", marked(["gpt2", "bert", "t5", *FILES], reference=FILES))
 def test_a_trace_pickles_under_every_switch(name, sweep):
-    base = load(reference("vocabularies") / name if "." in name else name)
+    base = tokenizer(name)
     for tok in map(base.using, sweep(base.variant.offered(), 4)):
         trace = pickle.loads(pickle.dumps(tok.trace(TEXT)))
         assert (trace.ids, repr(trace.steps)) == (tok.encode(TEXT), repr(tok.trace(TEXT).steps))

@@ -35,7 +35,7 @@ def test_gaps_end_where_max_length_cuts_the_text_off():
 @pytest.mark.reference
 @pytest.mark.parametrize("name", ["mistral-v1.model", "mistral-v1.tokenizer.json"])
 def test_decode_bytes_is_decode_but_for_broken_characters(name):
-    tok = load(reference("vocabularies") / name)
+    tok = load(reference(f"vocabularies/{name}"))
     for text in ["a b\ufffd", *texts(100, tok)]:
         assert tok.decode_bytes(tok.encode(text)) == tok.decode(tok.encode(text)).encode()
     half = tok.encode("a b🦦")[:-2]

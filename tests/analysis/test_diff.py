@@ -7,7 +7,7 @@ from itertools import product
 
 import pytest
 from llama_cpp_judge import fields_of_json, write_gguf
-from support import DATA, load, read, reference, sample, tiktoken_gpt2, tokenizers_gpt2
+from support import DATA, load, read, reference, sample, tiktoken_gpt2, tokenizer, tokenizers_gpt2
 from tokenizers import Tokenizer
 
 import tokviz
@@ -97,7 +97,7 @@ def test_small_vocabularies_against_trying_every_text(count, ways):
 
 @pytest.mark.parametrize("name", ["gpt2", pytest.param("mistral-v1.model", marks=pytest.mark.reference)])
 def test_the_quick_way_to_the_working_merges_equals_the_plain_one(name):
-    lexicon = load(reference("vocabularies") / name if "." in name else name).at(3000).encoder.lexicon
+    lexicon = tokenizer(name).at(3000).encoder.lexicon
     plain = [((born.left, born.right), (born.rank, id)) for id, born in births(lexicon).items()]
     assert list(working_merges(lexicon).items()) == plain
 

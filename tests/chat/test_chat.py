@@ -66,7 +66,7 @@ def assert_as_transformers(messages, **options):
 
 
 def template(name):
-    return name and read(reference("chat-templates") / f"{name}.jinja")
+    return name and read(reference(f"chat-templates/{name}.jinja"))
 
 
 def passages(messages, chat_template, **options):

@@ -34,7 +34,7 @@ def original(name):
         return json.dumps(spec)
     if name == "bert":
         return tokenizers_bert().to_str()
-    path = DATA / name / "tokenizer.json" if name == "smollm2" else reference("vocabularies") / f"{name}.tokenizer.json"
+    path = DATA / name / "tokenizer.json" if name == "smollm2" else reference(f"vocabularies/{name}.tokenizer.json")
     return Tokenizer.from_str(read(path)).to_str()
 
 

@@ -60,13 +60,13 @@ def assert_as_llama_cpp(program, path, fields, every):
 
 
 def fields_in(name):
-    header = read_header(reference("gguf") / name)
+    header = read_header(reference(f"gguf/{name}"))
     return {key.removeprefix("tokenizer.ggml."): header[key] for key in header if key.startswith("tokenizer.ggml.")}
 
 
 @pytest.mark.reference
 def test_published_vectors():
-    load = cache(lambda name: tokviz.load(reference("gguf") / name))
+    load = cache(lambda name: tokviz.load(reference(f"gguf/{name}")))
     listed = rows("gguf/vectors.jsonl")
     assert len({row["file"] for row in listed}) == 5
     for row in listed:
@@ -96,7 +96,7 @@ def test_each_split(pre, program, tmp_path):
 @pytest.mark.network
 @pytest.mark.parametrize("name", ["llama-spm.gguf", "bert-bge.gguf", "deepseek-coder.gguf", "starcoder.gguf"])
 def test_real_vocabularies(name, program, tmp_path):
-    path = reference("gguf") / name
+    path = reference(f"gguf/{name}")
     tok = tokviz.load(path)
     every = cases(600, tok)
     if tok.scheme == "wordpiece":  # a documented limit
@@ -210,7 +210,7 @@ def test_a_cut_off_or_lying_header_is_refused(tmp_path):
 @pytest.mark.reference
 @pytest.mark.parametrize("name", ["deepseek-coder.gguf", "starcoder.gguf"])
 def test_saved_as_tokenizer_json(name, tmp_path):
-    tok = tokviz.load(reference("gguf") / name)
+    tok = tokviz.load(reference(f"gguf/{name}"))
     tok.save(tmp_path)
     theirs = Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
     assert all(theirs.encode(text).ids == tok.encode(text, add_special_tokens=True) for text in cases(100))

@@ -106,10 +106,10 @@ def test_tiktoken_ranks_the_joined_bytes_and_looks_whole_pieces_up(tmp_path):
 def test_minbpe_samples_against_applying_the_merges_in_order(name):
     import regex
 
-    _, pattern, count, *rest = read(reference("vocabularies") / name).rstrip("\n").split("\n")
+    _, pattern, count, *rest = read(reference(f"vocabularies/{name}")).rstrip("\n").split("\n")
     merges = [tuple(map(int, line.split())) for line in rest[int(count) :]]
     with pytest.warns(UserWarning, match=r"line \d+: .*damaged merge"):
-        tok = tokviz.load(reference("vocabularies") / name)
+        tok = tokviz.load(reference(f"vocabularies/{name}"))
     for text in [sample("prose")[:600], *texts(30)]:
         expected = []
         for piece in regex.findall(pattern, text) if pattern else [text]:
@@ -123,7 +123,7 @@ def test_minbpe_samples_against_applying_the_merges_in_order(name):
 
 @pytest.mark.reference
 def test_other_reference_samples():
-    folder, text = reference("vocabularies"), sample("prose")
+    folder, text = reference("vocabularies/gpt2-length-prefixed.bin").parent, sample("prose")
     prefixed = tokviz.load(folder / "gpt2-length-prefixed.bin")
     assert prefixed.encode(text) == load("gpt2").using("greedy-trie", "no-split").encode(text)
     ranked = tokviz.load(folder / "gpt2-length-prefixed.bin", pattern="gpt2").using("rank-merge")

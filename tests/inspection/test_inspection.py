@@ -3,7 +3,7 @@ import random
 
 import numpy as np
 import pytest
-from support import DATA, load, marked, reference, sample, texts, tokenizers_bert
+from support import DATA, load, marked, sample, texts, tokenizer, tokenizers_bert
 
 import tokviz
 
@@ -11,10 +11,6 @@ MESSAGES = [{"role": "user", "content": "Capital of France?"}, {"role": "assista
 END = 2  # SmolLM2's <|im_end|>, which also pads
 FILES = ["mistral-v1.tokenizer.json", "mistral-v1.model", "qwen3.tokenizer.json"]
 NAMES = marked(["gpt2", "bert", "t5", "smollm2", *FILES], reference=FILES)
-
-
-def tokenizer(name):
-    return load(reference("vocabularies") / name if "." in name else name)
 
 
 def training_row():

@@ -1,5 +1,5 @@
 import pytest
-from support import labels, load, reference, rows
+from support import labels, load, reference, rows, tokenizer
 
 import tokviz
 from tokviz.formats.tokenizer_json import from_json
@@ -11,7 +11,7 @@ from tokviz.tokenizer import Tokenizer
 def test_every_recorded_row_of_the_five_ports():
     for row in rows("ports/vectors.jsonl"):
         name = row["vocabulary"]
-        tok = load(reference("vocabularies") / name if "." in name else name).using(*row["port"].split("+"))
+        tok = tokenizer(name).using(*row["port"].split("+"))
         if "pieces" in row:
             assert [token.bytes.decode() for token in tok.tokenize(row["text"])] == row["pieces"], row
         else:
