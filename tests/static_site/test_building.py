@@ -111,6 +111,9 @@ def test_refusals(tmp_path, capsys, monkeypatch):
         ('{"info": {"python": "3.14.2"}, "packages": {"regex": {"file_name": "absent.whl"}}}', "full download"),
     ]:
         assert cause in refusal(out, "--pyodide", write(tmp_path / "pyodide", {"pyodide-lock.json": lock}))
+    with monkeypatch.context() as patch:
+        patch.setattr("tokviz.site.build.version", lambda name: "7.7.1")
+        assert "ipywidgets 8.1" in refusal(out)
     monkeypatch.setitem(sys.modules, "jupyterlite_pyodide_kernel", None)
     assert 'pip install ".[site]"' in refusal(out) and not out.exists()
 

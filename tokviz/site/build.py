@@ -7,6 +7,8 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +32,14 @@ def _write_json(path: Path, value: object) -> None:
 
 
 def _kernel_constants() -> Any:
-    try:
-        from jupyterlite_pyodide_kernel import constants
-    except ModuleNotFoundError:
+    if not find_spec("jupyterlite_pyodide_kernel") or version("ipywidgets").startswith(("7.", "8.0.")):
         raise TokvizError(
-            'A site needs JupyterLite, which is an extra. In a clone, run `make site` or `pip install ".[site]"`. '
+            "A site needs JupyterLite and ipywidgets 8.1, which are an extra. "
+            'In a clone, run `make site` or `pip install ".[site]"`. '
             'Elsewhere, run `pip install "jupyterlite-pyodide-kernel>=0.8.8,<0.9" "ipywidgets>=8.1"`.'
-        ) from None
+        )
+    from jupyterlite_pyodide_kernel import constants
+
     return constants
 
 
