@@ -39,9 +39,9 @@ def assert_installing_replaces_nothing(python, what):
     assert before - set(run(python, "-m", "pip", "freeze").splitlines()) == set()
 
 
-def assert_tests_pass(python, *names, but="nothing"):
+def assert_tests_pass(python, *names, options=()):
     run(*UV, "pip", "install", "--python", python, "pytest")
-    run(python.with_name("pytest"), "-k", f"not {but}", *(ROOT / "tests" / name for name in names))
+    run(python.with_name("pytest"), *options, *(ROOT / "tests" / name for name in names))
 
 
 def assert_the_command_works(python):
@@ -112,6 +112,6 @@ def test_every_dependency_at_its_floor(clone, tmp_path):
     floors = [each.replace(">=", "==", 1) for each in wanted]
     python = venv(tmp_path / "env", clone, *floors, "pyparsing<3.3")  # a later one warns of how matplotlib calls it
     names = ["test_dependencies.py", "formats/test_downloads.py", "analysis/test_datasets.py", "views/test_plots.py"]
-    assert_tests_pass(python, *names, but="transformers")
+    assert_tests_pass(python, *names, options=["-k", "not transformers"])
     assert_the_lessons_run(python)
     assert_the_lab_works(python, tmp_path)
