@@ -1,7 +1,9 @@
 """Vocabularies typed in class. Ids run over the single characters in order of appearance, then the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from math import inf
+from numbers import Real
 
 from .core.arguments import checked_list
 from .core.errors import TokvizError
@@ -9,6 +11,7 @@ from .formats.bpe import bpe_encoder, merge_error, pair_ranks
 from .formats.word_ends import with_word_ends
 from .pipeline.word_ends import checked_marker
 from .schemes.greedy_trie import GreedyTrie
+from .schemes.unigram import Unigram
 from .tokenizer import Tokenizer
 
 
@@ -58,12 +61,26 @@ def from_merges(merges: Iterable[str | Sequence[str]], *, end_of_word: str | Non
     return Tokenizer(with_word_ends(encoder, marker) if marker else encoder, "toy")
 
 
-def from_tokens(tokens: Iterable[str]) -> Tokenizer:
-    """A greedy-trie tokenizer over these tokens and their characters.
+def from_tokens(tokens: Iterable[str] | Mapping[str, float]) -> Tokenizer:
+    """A greedy-trie tokenizer over these tokens and their characters or, from a dict of scores, a unigram one.
 
     >>> from_tokens(["a", "b", "ab"]).encode("aab")
     [0, 2]
+    >>> from_tokens({"a": -1, "b": -2, "ab": -9}).tokenize("ab")
+    <Tokenization: a|b>
     """
+    if isinstance(tokens, Mapping):
+        return _from_scores(tokens)
     ids = _numbering(checked_list(tokens, "The tokens", '["a", "b", "ab"]'))
     encoder = bpe_encoder(dict(enumerate(ids)), {}, ())
     return Tokenizer(replace(encoder, scheme=GreedyTrie(encoder.lexicon)), "toy")
+
+
+def _from_scores(scores: Mapping[str, float]) -> Tokenizer:
+    """A character that has no score is no token."""
+    for token, score in scores.items():
+        if not (isinstance(score, Real) and -inf < score <= 0):
+            raise TokvizError(f"A score is a log-probability, 0 or below. That of {token!r:.60} is {score!r:.60}.")
+    spellings = dict(enumerate(token for token in _numbering(list(scores)) if token in scores))
+    encoder = bpe_encoder(spellings, {}, (), scores={id: float(scores[token]) for id, token in spellings.items()})
+    return Tokenizer(replace(encoder, scheme=Unigram(encoder.lexicon)), "toy")

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ def checked_text(text: object, name: str = "The text") -> str:
 
 
 def checked_list(items: object, name: str, example: str) -> list[Any]:
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+    if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise TokvizError(f"{name} must be a list, such as {example}, not {items!r:.60}.")
     return list(items)
 
@@ -53,7 +53,7 @@ def whole_number(value: object, name: str, low: int = 0, high: int | None = None
     return number
 
 
-def one_of(kind: str, name: object, known: Collection[str]) -> str:
+def one_of(kind: str, name: object, known: Collection[str], synonyms: Mapping[str, str] | None = None) -> str:
     if not isinstance(name, str) or name not in known:
-        raise unknown_name(kind, name, known)
+        raise unknown_name(kind, name, known, synonyms)
     return name

@@ -33,6 +33,7 @@ class Share:
 
     passages: list[str] = field(default_factory=list)
     texts: int = 0  # how many of the passages begin a text
+    cut_words: int = 0  # how many begin inside a word, which the passage before has counted
 
 
 @dataclass
@@ -128,8 +129,7 @@ def _measure_batch(encoders: Sequence[Encoder], batch: Batch) -> Measured:
         measure = Measure(name, [_tally(encoder, share) for encoder in encoders], share.texts)
         measure.characters = sum(map(len, passages))
         measure.bytes = sum(map(_size, passages))
-        for text in passages:
-            measure.words += len(text.split())
+        measure.words = sum(len(text.split()) for text in passages) - share.cut_words
         measure.is_nfc = all(text.isascii() or NFC.rewrite(text) == text for text in passages)
         measured.append((source, measure))
     return measured
@@ -138,11 +138,14 @@ def _measure_batch(encoders: Sequence[Encoder], batch: Batch) -> Measured:
 def _batches(sources: Sequence[Source], cut: Cut) -> Iterator[Batch]:
     batch: Batch = defaultdict(Share)
     size = 0
+    before = ""
     for at, source in enumerate(sources):
         for name, text, begins in source.passages(cut):
             share = batch[at, name]
             share.passages.append(text)
             share.texts += begins
+            share.cut_words += not begins and bool(before[-1:].strip() and text[:1].strip())
+            before = text
             size += len(text) + OVERHEAD
             if size >= BATCH:
                 yield batch

@@ -1,6 +1,5 @@
 """Rows of text, as `read_corpus` returns them."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..core.display import Shown, table
 from ..core.errors import TokvizError
 from ..core.labels import shorten
-from .records import Columns, Row, frame_cells, record_cells, rows_of
+from .records import USUAL_COLUMN, Columns, Row, frame_cells, record_cells, rows_of
 from .tables import file_rows
 
 if TYPE_CHECKING:
@@ -21,8 +20,13 @@ Passage = tuple[str, str, bool]
 
 
 def is_frame(source: object) -> bool:
-    pandas = sys.modules.get("pandas")  # if it was never imported, nothing is a DataFrame
-    return pandas is not None and isinstance(source, pandas.DataFrame)
+    """Looping over a table gives its columns or their names, so none may pass for a list of texts."""
+    if not hasattr(type(source), "columns"):
+        return False
+    if not hasattr(type(source), "iloc"):
+        kind = f"{type(source).__module__.partition('.')[0]}'s {type(source).__name__}"
+        raise TokvizError(f"tokviz reads the DataFrames of pandas and Dask, not {kind}. Pass its rows as dicts.")
+    return True
 
 
 @dataclass(eq=False, repr=False)
@@ -50,8 +54,9 @@ class Dataset(Shown):
         if self.single_use and self.used:
             raise TokvizError("This corpus came from an iterator, which is used up. Give read_corpus a list or a file.")
         self.used = True
-        key = self.columns.text or "text"
-        records = ({key: each} if isinstance(each, str) else each for each in self.records)
+        records = self.records
+        if self.columns == (None, None):  # a string has no columns
+            records = ({USUAL_COLUMN: each} if isinstance(each, str) else each for each in records)
         cells = record_cells(enumerate(records, 1), self.columns, "the corpus", "row")
         return rows_of(cells, self.columns, "The corpus, row")
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ..core.arguments import checked_path
 from ..core.errors import TokvizError
+from ..core.files import check_input
 from .breaks import Cut
 from .dataset import Dataset, Passage, is_frame
 from .notices import warn
@@ -121,6 +122,7 @@ def files_of(root: Path) -> list[Path]:
     """A file, or all those under a folder."""
     paths = _files_in(root) if os.path.isdir(root) else [root]
     for path in paths:
+        check_input(path)
         try:
             mode = path.stat().st_mode
         except OSError as error:
@@ -171,6 +173,11 @@ def _expand(source: object, number: int, encoding: str) -> list[Document | Datas
         return [Dataset("rows", Columns(None, None), records=source)]
     if isinstance(source, Mapping):
         raise TokvizError('For records such as {"text": "…"}, pass tokviz.read_corpus(records) as the corpus.')
+    if isinstance(source, list | tuple):
+        raise TokvizError(
+            f"Item {number} of the corpus is itself a {type(source).__name__}, {source!r:.40}, and not a text. "
+            "If the corpus comes in batches, pass itertools.chain.from_iterable(batches)."
+        )
     raise TokvizError(
         "A corpus is a str, a Path, a DataFrame, what read_corpus returns, or a list or dict of them, "
         f"not {type(source).__name__}."

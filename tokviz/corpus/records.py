@@ -1,18 +1,13 @@
 """From records to texts: which column holds the text, and what counts as one."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 from ..core.errors import TokvizError
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 USUAL_COLUMN = "text"
 NO_GROUP = "(none)"
-_NEVER_THE_TEXT = re.compile(r"(.*_)?(id|idx|index|uuid|url|label|lang|language)")
 
 Row = tuple[str | None, str]  # its value in the column `by`, if one was asked for, and its text
 Cells = tuple[int, object, object]  # a row as it was found: its number, its cell in `by`, and its text cell
@@ -28,21 +23,15 @@ class Columns(NamedTuple):
     text: str | None
     by: str | None
 
-    def places(self, names: Sequence[object], textual: Sequence[bool], where: str) -> tuple[int, int | None]:
-        """The places of the text column and of `by` among `names`. `textual` says which could be the text."""
-        by = None if self.by is None else _place(self.by, names, where)
-        if self.text is not None:
-            return _place(self.text, names, where), by
-        if USUAL_COLUMN in map(folded, names):
-            return _place(USUAL_COLUMN, names, where), by
-        possible = [at for at, is_text in enumerate(textual) if is_text and at != by]
-        candidates = [at for at in possible if not _NEVER_THE_TEXT.fullmatch(folded(names[at]))]
-        if len(candidates) != 1:
+    def places(self, names: Sequence[object], where: str) -> tuple[int, int | None]:
+        """The places of the text column and of `by` among `names`."""
+        if self.text is None and USUAL_COLUMN not in map(folded, names):
             raise TokvizError(
-                f"Which column of {where} holds the text? Name it with read_corpus(…, column=), or --column on the "
-                f"command line. {_listed(names)}"
+                f"Which column of {where} holds the text? None is called {USUAL_COLUMN!r}, so name it with "
+                f"read_corpus(…, column=), or --column on the command line. {_listed(names)}"
             )
-        return candidates[0], by
+        by = None if self.by is None else _place(self.by, names, where)
+        return _place(USUAL_COLUMN if self.text is None else self.text, names, where), by
 
 
 def _listed(names: Sequence[object]) -> str:
@@ -102,14 +91,10 @@ def record_cells(records: Iterator[tuple[int, Any]], columns: Columns, where: st
     if not isinstance(record, Mapping):
         raise _no_record(f"{where}, {unit} {number:,}", record)
     names = list(record)
-    textual = [isinstance(cell, str) or _is_missing(cell) for cell in record.values()]
-    text, by = columns.places(names, textual, where)
-    is_guessed = columns.text is None and folded(names[text]) != USUAL_COLUMN
+    text, by = columns.places(names, where)
     for number, record in chain([first], records):
         if not isinstance(record, dict | Mapping):  # the test for dict is the quicker
             raise _no_record(f"{where}, {unit} {number:,}", record)
-        if is_guessed and USUAL_COLUMN in record:
-            raise TokvizError(f"{where}: {unit} {number:,} has a {USUAL_COLUMN!r}, and the first {unit} has none.")
         try:
             yield number, None if by is None else record[names[by]], record[names[text]]
         except KeyError as error:
@@ -120,9 +105,12 @@ def _no_record(place: str, found: object) -> TokvizError:
     return TokvizError(f'{place} must be one record, such as {{"text": "…"}}, not {found!r:.60}.')
 
 
-def frame_cells(frame: "pd.DataFrame", columns: Columns) -> Iterator[Cells]:
-    series = [cells for _, cells in frame.items()]
-    textual = [cells.dtype.kind in "OU" and isinstance(next(iter(cells.dropna()), None), str) for cells in series]
-    text, by = columns.places(list(frame.columns), textual, "the DataFrame")
-    groups = series[text if by is None else by]
-    return zip(range(1, len(frame) + 1), groups, series[text])
+def frame_cells(frame: Any, columns: Columns) -> Iterator[Cells]:
+    """Of pandas' DataFrame, or of Dask's, whose columns are computed a partition at a time."""
+    text, by = columns.places(list(frame.columns), "the DataFrame")
+    wanted = frame.iloc[:, [text] if by in (None, text) else [by, text]]
+    parts = (each.compute() for each in wanted.partitions) if hasattr(type(frame), "partitions") else [wanted]
+    numbers = count(1)
+    for part in parts:
+        for group, cell, number in zip(part.iloc[:, 0], part.iloc[:, -1], numbers):
+            yield number, group, cell

@@ -27,6 +27,7 @@ from .records import USUAL_COLUMN, Cells, Columns, Row, folded, record_cells, ro
 MAX_ROW = 2**24  # characters
 KINDS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # the latter stand for bytes that could not be decoded
+_NEEDLESS_QUOTES = re.compile(r'(^|\t)"[^",\t]+"(\t|\r?$)')
 
 
 def _optional(module: str, package: str, path: Path) -> Any:
@@ -97,12 +98,16 @@ def _too_long(place: str) -> TokvizError:
 
 
 class Lines:
-    """A file's lines. Its reader sets `room` back to MAX_ROW after each row, which may span several of them."""
+    """A file's lines. Its reader calls `end_row` after each row, which may span several of them."""
 
     def __init__(self, stream: Any, path: Path, codec: str) -> None:
         self.stream = io.TextIOWrapper(stream, codec, errors="surrogateescape", newline="")
         self.path = path
         self.number = 0  # of the latest line
+        self.end_row()
+
+    def end_row(self) -> None:
+        self.row: list[str] = []
         self.room = MAX_ROW
 
     @property
@@ -117,12 +122,13 @@ class Lines:
                 raise _too_long(self.place)
             if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
                 raise not_text(self.place, self.stream.encoding)
+            self.row.append(line)
             yield line
 
 
 def _json_records(lines: Lines) -> Iterator[tuple[int, object]]:
     for line in lines:
-        lines.room = MAX_ROW
+        lines.end_row()
         if line.isspace():
             continue
         try:
@@ -144,6 +150,15 @@ def _delimiter(header: str, kind: str, columns: Columns) -> str:
     return max(",;\t|", key=re.sub('"[^"]*"', "", header).count)
 
 
+def _may_be_unquoted(row: list[str], header: str) -> bool:
+    """Many TSV files quote nothing. Would these lines fit such a file, and give other texts in it?"""
+    filled = [line for line in row if line.strip()]
+    if '"' in header or any(line.count("\t") != header.count("\t") for line in filled):
+        return False
+    # Where the header is bare, a writer quotes only a cell that needs it.
+    return len(filled) > 1 or any(_NEEDLESS_QUOTES.search(line) for line in filled)
+
+
 def _csv_rows(lines: Lines, kind: str, columns: Columns) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the number of its first line."""
     remaining = iter(lines)
@@ -151,6 +166,7 @@ def _csv_rows(lines: Lines, kind: str, columns: Columns) -> Iterator[tuple[int, 
     if stated := re.fullmatch(r"sep=([,;\t|])\s*", header):  # a hint for Excel
         delimiter = stated[1]
         start = lines.number + 1
+        lines.end_row()
     else:
         delimiter = _delimiter(header, kind, columns)
         start = lines.number
@@ -159,10 +175,16 @@ def _csv_rows(lines: Lines, kind: str, columns: Columns) -> Iterator[tuple[int, 
     csv.field_size_limit(max(MAX_ROW, csv.field_size_limit()))
     try:
         for cells in csv.reader(remaining, delimiter=delimiter, skipinitialspace=is_spaced, strict=True):
+            if delimiter == "\t" and _may_be_unquoted(lines.row, header):
+                raise TokvizError(
+                    f"{lines.path}, line {start:,}: the quotation marks here may enclose a cell, or be part of the "
+                    "text. Load the file with pandas.read_csv(…, sep='\\t'), with quoting=3 if it never quotes its "
+                    "cells, and pass the DataFrame."
+                )
             if any(map(str.strip, cells)):
                 yield start, cells
             start = lines.number + 1
-            lines.room = MAX_ROW
+            lines.end_row()
     except csv.Error:
         raise TokvizError(
             f"{lines.path}, line {start:,}: a cell opens with a quotation mark, but does not end with one. If this "
@@ -175,11 +197,7 @@ def _csv_cells(lines: Lines, kind: str, columns: Columns) -> Iterator[Cells]:
     _, names = next(rows, (0, []))
     if not names:
         return
-    # A title, or the first row of a file with no header, must not pass for the name of the only text column.
-    given = [name.strip() for name in names if name.strip()]
-    is_header = len(given) > 1 and all(map(str.isidentifier, given))
-    textual = [is_header and bool(name.strip()) for name in names]
-    text, by = columns.places(names, textual, str(lines.path))
+    text, by = columns.places(names, str(lines.path))
     named = max(at for at, name in enumerate(names, 1) if name.strip())  # spreadsheets add empty columns
     for number, cells in rows:
         if len(cells) != named and (len(cells) < named or len(cells) > len(names) or any(cells[named:])):
@@ -195,8 +213,7 @@ def _parquet_cells(stream: Any, path: Path, columns: Columns) -> Iterator[Cells]
     try:
         file = _optional("pyarrow.parquet", "pyarrow", path).ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
         names = file.schema_arrow.names
-        textual = ["string" in str(each) and not arrow.types.is_nested(each) for each in file.schema_arrow.types]
-        text, by = columns.places(names, textual, str(path))
+        text, by = columns.places(names, str(path))
         wanted = names[text], names[text if by is None else by]
         _check_row_groups(file.metadata, wanted, path)
         for batch in file.iter_batches(batch_size=256, columns=list(set(wanted)), use_threads=False):

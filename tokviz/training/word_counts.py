@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping
 from numbers import Number
+from typing import Any
 
 from ..core.arguments import whole_number
 from ..core.errors import TokvizError
 from ..corpus.counting import EXCERPT, PieceCounts
+from ..corpus.dataset import is_frame
 from ..corpus.notices import warn
+from ..corpus.records import folded
 from ..engine.encoder import Encoder
 from ..engine.quick import quick_walk
 
@@ -15,8 +18,12 @@ WordCounts = Mapping[str, int]
 MAX_COUNT = 10**15  # scores are floats, which hold whole numbers exactly only so far
 
 
-def as_word_counts(corpus: object) -> WordCounts | None:
+def as_word_counts(corpus: Any) -> WordCounts | None:
     """The checked counts if it is a dict with a number among its values. Any other dict is of named texts."""
+    if is_frame(corpus) and len(corpus.columns) == 2 and "count" in map(folded, corpus.columns):
+        raise TokvizError(
+            "For word counts, pass a dict: dict(zip(words, counts)). To take each row once, pass read_corpus(frame)."
+        )
     if not isinstance(corpus, Mapping):
         return None
     if not any(isinstance(value, Number) for value in corpus.values()):
