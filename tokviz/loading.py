@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from .core.arguments import checked_path, checked_text, one_of
-from .core.errors import TokvizError
+from .core.browser import IN_BROWSER
+from .core.errors import TokvizError, unknown_name
 from .core.labels import distinct, shorten
 from .corpus.samples import data_folder
 from .formats import FORMATS, hub
@@ -18,14 +19,15 @@ from .formats.file import File, FileError, Format
 from .formats.libraries import from_object
 from .formats.reading import IN_FOLDER, lacks_pattern, open_path, read_file, read_path
 from .formats.sentencepiece_folder import with_t5_tokens
-from .formats.tiktoken_names import named_encoder
+from .formats.tiktoken_names import encoding_for, encoding_names, named_encoder
 from .formats.vocab_and_merges import from_vocab_and_merges, is_vocab_and_merges
 from .tokenizer import Tokenizer
 
 BUNDLED = ("gpt2", "bert", "t5", "smollm2")
+_OTHER_SPELLINGS = {"gpt-2": "gpt2"}
 _FILE_NAME = re.compile(r"\.(json|txt|model|vocab|tiktoken|bpe|bin|forgebpe|gguf)$|^[./~]|\\")
 _BEFORE_SWITCH = re.compile(r"\+(?=\s*[^\W\d][\w-]*\s*(?:[=+]|$))")
-_HUB_PLACE = re.compile(r"(\w[\w.-]*/[\w.-]+)(?:@([^:]+))?(?::(.+))?")  # owner/name@revision:subfolder
+_HUB_PLACE = re.compile(r"(\w[\w.-]*(?:/[\w.-]+)?)(?:@([^:]+))?(?::(.+))?")  # owner/name@revision:subfolder
 _HUB_ADDRESS = re.compile(
     r"(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/(?P<repository>[\w.-]+/[\w.-]+)"
     r"(?:/(?P<view>tree|blob|resolve|raw)/(?P<revision>[^/?#]+)(?P<path>/[^?#]*)?)?/?(?:[?#].*)?"
@@ -57,7 +59,7 @@ def load(
     unless `format` names one. `pattern` gives the split pattern where the format holds none: "gpt2", "cl100k",
     "o200k", "whitespace", "none" or a regular expression. `revision` is a branch, tag or commit on the Hub, and
     `subfolder` a folder in the repository; "owner/name@revision:subfolder" says the same. The pair is
-    `(vocab, merges)`: a dict from id to bytes and a list of pairs of bytes, with GPT-2's split unless given `pattern`.
+    `(vocab, merges)`: a dict from id to bytes and a list of pairs of bytes, with GPT-2's split if its merges fit that.
 
     >>> load("gpt2").encode("The otters swam")
     [464, 30972, 1010, 1509, 321]
@@ -108,12 +110,6 @@ def load_with_spare_pattern(sources: Sequence[str], pattern: str | None) -> list
     return tokenizers
 
 
-def local_path(source: str) -> Path | None:
-    """The file or folder that a source names, if it is one."""
-    name = _split_at_switches(source)[0]
-    return checked_path(name) if name not in BUNDLED and _exists(name) else None
-
-
 def _exists(name: str) -> bool:
     return os.path.exists(os.path.expanduser(name)) if "\0" not in name else False
 
@@ -135,16 +131,33 @@ def _open(name: str, format: str | None, revision: str | None, subfolder: str | 
         path = unquote(pasted["path"] or "").strip("/")
         revision = revision or (unquote(pasted["revision"]) if pasted["revision"] not in (None, "main") else None)
         subfolder = subfolder or (path if pasted["view"] == "tree" else path.rpartition("/")[0]) or None
-    on_hub = _HUB_PLACE.fullmatch(name)
     if name not in BUNDLED:
-        if on_hub and not _exists(name) and not _FILE_NAME.search(name):
-            place = hub.Address(on_hub[1], revision or on_hub[2], subfolder or on_hub[3])
-            return Opened(*open_path(hub.download(place, format), format, stands_for_folder=True), str(place))
-        if _exists(name) or _FILE_NAME.search(name) or "/" in name:
+        if _exists(name) or _FILE_NAME.search(name):
+            return _open_local(checked_path(name), format, revision, subfolder)
+        if (on_hub := _HUB_PLACE.fullmatch(name)) and ("/" in on_hub[1] or not _is_a_short_name(name)):
+            return _open_on_hub(hub.Address(on_hub[1], revision or on_hub[2], subfolder or on_hub[3]), format)
+        if "/" in name:
             return _open_local(checked_path(name), format, revision, subfolder)
     if revision or subfolder:
         raise TokvizError(f"revision= and subfolder= are for a Hub id, and {name!r:.60} is not one.")
     return None
+
+
+def _is_a_short_name(name: str) -> bool:
+    """Any other word may be a Hub id with no owner. A browser could not fetch one, and has no tiktoken."""
+    return IN_BROWSER or name.lower() in (*BUNDLED, *_OTHER_SPELLINGS) or encoding_for(name) is not None
+
+
+def _unknown_name(name: str) -> TokvizError:
+    return unknown_name("bundled or tiktoken tokenizer", name, dict.fromkeys([*BUNDLED, *encoding_names()]))
+
+
+def _open_on_hub(place: hub.Address, format: str | None) -> Opened:
+    try:
+        path = hub.download(place, format)
+    except hub.Unreachable as why:
+        raise why if "/" in place.repo else TokvizError(f"{why} {_unknown_name(place.repo)}") from None
+    return Opened(*open_path(path, format, stands_for_folder=True), str(place))
 
 
 def _open_local(path: Path, format: str | None, revision: str | None, subfolder: str | None) -> Opened:
@@ -157,13 +170,22 @@ def _open_local(path: Path, format: str | None, revision: str | None, subfolder:
 
 
 def _from_name(name: str, format: str | None, pattern: str | None) -> Tokenizer:
-    if name not in BUNDLED:
-        return Tokenizer(named_encoder(name, BUNDLED, pattern), name)
-    return _bundled(name, format, pattern)
+    if (bundled := _OTHER_SPELLINGS.get(name.lower(), name.lower())) in BUNDLED:
+        return _bundled(bundled, format, pattern)
+    if IN_BROWSER:
+        raise TokvizError(
+            f"{unknown_name('bundled tokenizer', name, BUNDLED)} Python in a browser cannot fetch tiktoken's "
+            "encodings. Drag a .tiktoken file into the list of files beside a lesson, and load it there."
+        )
+    if not (encoding := encoding_for(name)):
+        raise TokvizError(f"{_unknown_name(name)} Or give a path, or a Hub id.")
+    return Tokenizer(named_encoder(encoding, pattern), name)
 
 
 @lru_cache(maxsize=16)
 def _bundled(name: str, format: str | None, pattern: str | None) -> Tokenizer:
+    if name == "gpt2" and pattern is None:
+        pattern = "gpt2"  # which spares testing every merge against it
     encoder = read_path(data_folder() / name, format, pattern)
     return Tokenizer(with_t5_tokens(encoder) if name == "t5" else encoder, name)
 

@@ -14,12 +14,13 @@ from .schemes import SCHEMES
 
 # They are applied in this order, so that a set of switches means one thing however it is written.
 SWITCHES = {switch.name: switch for switch in (*map(scheme_switch, SCHEMES.values()), NO_SPLIT, *MISTAKES)}
+_SYNONYMS = {"bpe": "rank-merge", **dict.fromkeys(["longest-match", "max-match", "greedy", "trie"], "greedy-trie")}
 
 
 def find_switch(written: str) -> Switch:
     """The switch for a name, or for `name=value`."""
     name = written.partition("=")[0] if isinstance(written, str) else written
-    return SWITCHES[one_of("switch", name, SWITCHES)]
+    return SWITCHES[one_of("switch", name, SWITCHES, _SYNONYMS)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

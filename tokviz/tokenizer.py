@@ -5,6 +5,7 @@ from itertools import groupby
 from os import PathLike
 from typing import Any
 
+from .chat.control_tokens import chat_encoder, sanitized_parts
 from .chat.rendering import render_chat
 from .chat.tokens import Chat
 from .core.arguments import checked_ids, checked_text
@@ -16,7 +17,7 @@ from .derived.restrict import restrict
 from .derived.rewind import rewind
 from .engine.encoder import Encoder
 from .engine.quick import quick_ids
-from .engine.recording import record_run
+from .engine.recording import record_parts, record_run
 from .engine.stages import Stages
 from .engine.tokens import Tokenization
 from .engine.trace import Trace
@@ -107,8 +108,13 @@ class Tokenizer(Shown):
     ) -> Chat:
         """The tokens that a chat model is given for these messages, as by transformers' `apply_chat_template`."""
         options = {"add_generation_prompt": add_generation_prompt, "tools": tools, "chat_template": chat_template}
-        rendered = render_chat(self.encoder, messages, **options, **variables)
-        return Chat(self.tokenize(rendered.text).run, rendered)
+        base = chat_encoder(self.variant.base)
+        tok = self if base is self.variant.base else Tokenizer(base, self.variant.source, self.variant.switches)
+        rendered = render_chat(tok.encoder, messages, **options, **variables)
+        if not rendered.markers:
+            return Chat(tok.tokenize(rendered.text).run, rendered)
+        parts = sanitized_parts(tok.encoder, rendered.text, rendered.markers)
+        return Chat(record_parts(tok.encoder, rendered.text, self.variant.title, parts), rendered)
 
     def inspect(self, ids: Any, labels: Any = None) -> Inspection:
         """One row of ids, with what counts in the loss and what looks wrong. It also takes a library's encoding."""

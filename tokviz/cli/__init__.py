@@ -24,7 +24,9 @@ def parser() -> ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 for success or equal ids, 1 for different ids, 2 if it could not run."""
+    from ..core.files import writing_to
     from . import lab
+    from .common import outputs_of
 
     arguments = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
@@ -37,7 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             if arguments[:1] == ["lab"] and arguments[1:] not in (["-h"], ["--help"]):
                 return lab.run(arguments[1:])
             options = parser().parse_args(arguments)
-            status = options.run(options) or 0
+            with writing_to(outputs_of(options)):
+                status = options.run(options) or 0
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # as after `| head`

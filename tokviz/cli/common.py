@@ -13,10 +13,9 @@ from typing import Any
 from ..core.arguments import checked_path
 from ..core.display import Result
 from ..core.errors import TokvizError
-from ..corpus.documents import Document, codec, files_of
-from ..formats.beside import COMPANIONS
-from ..formats.reading import IN_FOLDER
-from ..loading import load_with_spare_pattern, local_path
+from ..core.files import check_input
+from ..corpus.documents import Document, codec
+from ..loading import load_with_spare_pattern
 from ..tokenizer import Tokenizer
 
 Commands = Any  # argparse's group of sub-commands, whose type is private
@@ -29,7 +28,7 @@ def add_command(
     parser: ArgumentParser = commands.add_parser(
         run.__name__, help=run.__doc__, description=run.__doc__, allow_abbrev=False
     )
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, html=None, other_outputs=lambda options: [])
     for add_options in shared:
         add_options(parser)
     return parser
@@ -71,6 +70,7 @@ def frame_option(parser: ArgumentParser) -> None:
 
 def read_input(path: Path | None, encoding: str, what: str) -> str:
     """A file's text or, with no file, standard input's."""
+    check_input(path or 0)
     if path:
         return "".join(Document("", path, encoding).blocks())
     if sys.stdin is None or sys.stdin.isatty():
@@ -90,55 +90,18 @@ def given_text(options: Namespace) -> str:
     return re.sub("[\udc80-\udcff]+", lambda run: os.fsencode(run[0]).decode(errors="surrogateescape"), options.text)
 
 
-def _same_file(one: Path, other: Path) -> bool:
-    if os.path.exists(one) and os.path.exists(other):
-        return os.path.samefile(one, other)
-    return os.path.realpath(one) == os.path.realpath(other)
-
-
-def _is_standard_input(path: Path) -> bool:
-    """As after `< in.txt`."""
-    try:
-        return path.is_file() and os.path.samestat(path.stat(), os.fstat(0))
-    except OSError:
-        return False
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """No file that a command writes may be one that it reads, or one that it writes as well."""
-    written = [checked_path(path) for path in outputs if path]
-    read = [checked_path(path) for path in inputs if path]
-    for at, path in enumerate(written):
-        if _is_standard_input(path) or any(_same_file(path, each) for each in read):
-            raise TokvizError(f"{path} is read by this command, and would be overwritten.")
-        if any(_same_file(path, each) for each in written[:at]):
-            raise TokvizError(f"{path} would be written twice; give each output a file of its own.")
-
-
-def tokenizer_files(sources: Iterable[str]) -> list[Path]:
-    """The local files that these tokenizers may be read from."""
-    paths = []
-    for path in filter(None, map(local_path, sources)):
-        folder = path if path.is_dir() else path.parent
-        paths += [path, *(file for glob in (*IN_FOLDER, *COMPANIONS) for file in folder.glob(glob))]
-    return paths
-
-
-def corpus_files(paths: list[Path]) -> list[Path]:
-    return [file for path in paths if os.path.exists(checked_path(path)) for file in files_of(checked_path(path))]
-
-
 def given_tokenizers(options: Namespace) -> list[Tokenizer]:
-    sources = options.tokenizer or ["gpt2"]
-    texts = [getattr(options, name, None) for name in ("file", "ids_file")]
-    check_outputs([getattr(options, "html", None)], [*texts, *tokenizer_files(sources)])
-    return load_with_spare_pattern(sources, options.pattern)
+    return load_with_spare_pattern(options.tokenizer or ["gpt2"], options.pattern)
 
 
 def given_tokenizer(options: Namespace) -> Tokenizer:
     if len(options.tokenizer) > 1:
         raise TokvizError("This command takes one -t. To set several side by side, use compare.")
     return given_tokenizers(options)[0]
+
+
+def outputs_of(options: Namespace) -> list[Path]:
+    return [*options.other_outputs(options), *([checked_path(options.html)] if options.html else [])]
 
 
 def report(options: Namespace, result: Result, lines: Iterable[str], data: Callable[[], Any]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from .common import Commands
-from .lessons import copy_lessons, older_lessons
+from .lessons import copy_lessons, lessons, older_lessons
 
 DEFAULT_FOLDER = "tokviz-lessons"
 NO_OUTPUTS = "--no-outputs"
@@ -38,9 +38,17 @@ def _prepare(folder: Path, outputs: bool) -> str:
     return copy_lessons(folder, outputs=outputs)
 
 
+def _default_folder() -> Path:
+    """Run from inside the lessons, it opens those."""
+    here = Path.cwd()
+    if any((here / lesson.name).exists() for lesson in lessons()):
+        return here
+    return next((each for each in (here, *here.parents) if each.name == DEFAULT_FOLDER), here / DEFAULT_FOLDER)
+
+
 def command(arguments: Sequence[str]) -> list[str]:
     options = [argument for argument in arguments if argument != NO_OUTPUTS]
-    name = options.pop(0) if options and not options[0].startswith("-") else DEFAULT_FOLDER
+    name = options.pop(0) if options and not options[0].startswith("-") else _default_folder()
     folder = Path(name).expanduser().resolve()
     start_page = _prepare(folder, outputs=NO_OUTPUTS not in arguments)
     start = f"--LabApp.default_url=/lab/tree/{quote(start_page)}"

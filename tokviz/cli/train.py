@@ -3,17 +3,19 @@
 from argparse import Namespace
 from pathlib import Path
 
+from ..core.files import writing_to
 from ..formats.saving import WRITABLE, destination, paths_written
 from ..training import train as training
 from ..training.merge_queue import TIES
 from ..training.settings import ALPHABETS, TRAINABLE
 from ..views import terminal
-from .common import Commands, add_command, check_outputs, corpus_files, encoding_option, html_option
+from .common import Commands, add_command, encoding_option, html_option
 from .corpus import column_options, given_corpus
 
 
 def add_to(commands: Commands) -> None:
     parser = add_command(commands, train, encoding_option, column_options, html_option)
+    parser.set_defaults(other_outputs=lambda options: paths_written(destination(options.output, options.format)))
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="text files or folders")
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the file to write")
     parser.add_argument("-n", "--vocab-size", type=int, default=1000, metavar="N", help="default: 1000")
@@ -32,11 +34,11 @@ def add_to(commands: Commands) -> None:
 def train(options: Namespace) -> None:
     """Train a tokenizer on text files and save it."""
     target = destination(options.output, options.format)
-    check_outputs([*paths_written(target), options.html], corpus_files(options.files))
     names = ("scheme", "alphabet", "pattern", "ties", "end_of_word", "encoding")
     settings = {name: getattr(options, name) for name in names}
     result = training.train(given_corpus(options), options.vocab_size, special_tokens=options.special_token, **settings)
-    result.tokenizer.save(options.output, format=target.format)
+    with writing_to([]):  # `save` looks at the files that it replaces, and they are no input
+        result.tokenizer.save(options.output, format=target.format)
     if options.html:
         result.save_html(options.html)
     print(terminal.harmless(f"Saved {len(result.tokenizer.vocabulary):,} tokens to {target.path}."))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from .labels import quote, quote_cut
+from .labels import number, quote, quote_cut
 from .lexicon import Lexicon
 from .match import GAP, Match
 
@@ -40,6 +40,10 @@ class Step:
     def candidates(self) -> list[Candidate]:
         """The winner and everything it beat."""
         return []
+
+    def value_of(self, candidate: Candidate) -> str:
+        """A candidate's value, as the explanation would write it."""
+        return "–" if candidate.value is None else number(candidate.value)
 
     @property
     def explanation(self) -> str:

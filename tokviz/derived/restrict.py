@@ -58,4 +58,5 @@ def restrict(encoder: Encoder, used_ids: Collection[int]) -> Encoder:
         scheme=Renumbered(lexicon, encoder.scheme, numbers),
         added=tuple(token._replace(id=numbers[token.id]) for token in encoder.added if token.id in numbers),
         framing=Framing(Frame(before=(1,), after=(2,))),
+        in_folder=None,
     )

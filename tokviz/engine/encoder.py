@@ -5,7 +5,7 @@
 recording.py walks through them and keeps everything that happened. quick.py walks through them for the ids alone.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -36,6 +36,7 @@ class Encoder(SharedOnArrival):
     decoder: Decoder = concatenate
     as_written: Mapping[str, Any] | None = None  # how its file put these stages, which a writer follows where it can
     about: Mapping[str, Any] = field(default_factory=dict)  # what else its files said; no part of encoding
+    in_folder: Callable[[], "Encoder"] | None = None  # of a file that was named alone: as its whole folder reads
 
     def find_added(self, span: Span, specials_as_text: bool) -> Iterator[Part]:
         """The added tokens that are looked for in the text as written, and the text between them."""
@@ -61,7 +62,7 @@ class Encoder(SharedOnArrival):
         return self.spelling.rewrite(piece) if self.spelling else piece
 
     def with_lexicon(self, lexicon: Lexicon) -> "Encoder":
-        return replace(self, lexicon=lexicon, scheme=replace(self.scheme, lexicon=lexicon))
+        return replace(self, lexicon=lexicon, scheme=replace(self.scheme, lexicon=lexicon), in_folder=None)
 
     @cached_property
     def entries(self) -> Mapping[int, Entry]:

@@ -1,6 +1,6 @@
 """The walk through the stages that keeps what happened. Everything that is drawn comes from one such run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..core.match import GAP, Match
 from ..core.memo import Memo, PieceCache, collector_paused, once_per_object
 from ..core.record import Record
-from ..pipeline.span import Span
+from ..pipeline.span import Range, Span
 from .encoder import Encoder
 from .framing import Frame
 from .front import Front, front_within, run_front
@@ -40,6 +40,15 @@ def record_run(
     with collector_paused():
         pieces, room = _as_far_as(_pieces(encoder, front, known, with_steps), frame.room(max_length))
     return Run(encoder, text, name, front, pieces, frame, room, with_steps, specials_as_text)
+
+
+def record_parts(encoder: Encoder, text: str, name: str, parts: Iterable[tuple[Encoder, Range]]) -> Run:
+    """A run over a text whose parts are encoded apart, each with its own stages before the scheme."""
+    whole = Front([], [], [], [])
+    for stages, (start, end) in parts:
+        for kept, more in zip(whole, run_front(stages, Span.of(text).cut(start, end)) if start < end else ()):
+            kept.extend(more)  # type: ignore[attr-defined]
+    return Run(encoder, text, name, whole, list(_pieces(encoder, whole, records_of(encoder, Memo), with_steps=True)))
 
 
 def record_stretch(encoder: Encoder, text: str, name: str, stretch: Section, known: Memo[str, Record] | None) -> Run:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import TokvizError
+from ..core.files import check_input
 from .file import File, FileError
 from .json_fields import Json, WrongShape, expect, get, get_list
 
@@ -15,6 +16,14 @@ COMPANIONS = (CONFIG, SPECIAL_TOKENS, ADDED_TOKENS, TEMPLATE, OLD_TEMPLATE, MODE
 # In the order in which transformers gives ids to those that the vocabulary lacks.
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 EXTRA = "additional_special_tokens"
+# Other settings that `save` keeps, each with transformers' default.
+SETTINGS = {
+    "model_max_length": int(1e30),
+    "padding_side": "right",
+    "truncation_side": "right",
+    "sanitize_control_tokens": False,
+    "chat_control_tokens": None,
+}
 
 
 def _object_in(path: Path) -> dict[str, Any]:
@@ -55,6 +64,7 @@ def _with_old_files(config: Json, folder: Path) -> dict[str, Any]:
 
 def _template_text(path: Path) -> str:
     """Jinja reads every line end alike, and transformers reads an empty file as an empty template."""
+    check_input(path)
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -85,7 +95,7 @@ def _with_model_type(config: Json, folder: Path) -> dict[str, Any]:
     return {**config, "tokenizer_class": named, "model_type": model.get("model_type")}
 
 
-def read_config(file: File) -> dict[str, Any]:
+def read_config(file: File, with_model_type: bool = True) -> dict[str, Any]:
     """Everything that a vocabulary's folder says of its tokenizer."""
     folder = file.path.parent
     try:
@@ -93,8 +103,8 @@ def read_config(file: File) -> dict[str, Any]:
         if "added_tokens_decoder" not in config:
             config = _with_old_files(config, folder)
         config["chat_template"] = _chat_template(config, folder)
-        if file.stands_for_folder and file.path.name != "tokenizer.json":
-            config = _with_model_type(config, folder)
+        config = _with_model_type(config, folder) if with_model_type else config
+        get_list(config, "chat_control_tokens", str, [])
         for token in [*special_tokens(config), *listed_tokens(config).values()]:
             content_of(token)  # a fault is found here, where the files can be named
     except FileError:
@@ -109,12 +119,14 @@ def _is_token(value: object) -> bool:
     return isinstance(value, str) or (isinstance(value, dict) and "content" in value)
 
 
+def roles_of(config: Json) -> dict[str, Any]:
+    """The tokens with a usual role, then those with a role of the model's own, such as image_token."""
+    own = {key: value for key, value in config.items() if key.endswith("_token") and _is_token(value) and value}
+    return {role: config[role] for role in ROLES if config.get(role)} | own
+
+
 def special_tokens(config: Json) -> list[Any]:
-    """The tokens with a usual role, then those with a role of the model's own, then the rest."""
-    own_roles = [key for key in config if key.endswith("_token") and key not in ROLES]
-    with_role = [config[key] for key in ROLES if config.get(key)]
-    with_role += [config[key] for key in own_roles if _is_token(config[key])]
-    return [*with_role, *get(config, EXTRA, list, [])]
+    return [*roles_of(config).values(), *get(config, EXTRA, list, [])]
 
 
 def listed_tokens(config: Json) -> dict[int, Json]:
@@ -126,8 +138,9 @@ def listed_tokens(config: Json) -> dict[int, Json]:
 
 
 def about(config: Json) -> dict[str, Any]:
-    """What goes into `Encoder.about`: the chat template and the special tokens' roles, under transformers' names."""
-    told: dict[str, Any] = {role: content_of(config[role]) for role in ROLES if config.get(role)}
+    """What goes into `Encoder.about`: the special tokens' roles, settings and the chat template, by their keys."""
+    told: dict[str, Any] = {role: content_of(token) for role, token in roles_of(config).items()}
+    told |= {key: config[key] for key, default in SETTINGS.items() if config.get(key) not in (None, default)}
     if config.get(EXTRA):
         told[EXTRA] = list(map(content_of, get(config, EXTRA, list)))
     if config.get("chat_template"):

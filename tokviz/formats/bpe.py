@@ -10,6 +10,7 @@ from ..core.merges import MergeRule, Pair
 from ..engine.encoder import Encoder
 from ..pipeline.added import AddedToken
 from ..pipeline.normalizers import ByteSpelling
+from ..pipeline.splitters import by_pattern
 from ..pipeline.stage import Stage
 from ..schemes import RankMerge
 from ..schemes.ancestry import merges_in_order
@@ -55,6 +56,19 @@ def pair_ranks(
 
 def merge_error(cause: str, rank: int) -> TokvizError:
     return TokvizError(f"{cause} (merge number {rank + 1})")
+
+
+def default_pattern(built: Iterable[bytes]) -> str:
+    """For byte-level merges that name no split: GPT-2's, unless a token that they build shows that it was another."""
+    gpt2 = by_pattern("gpt2")
+    for token in built:
+        text = token.decode(errors="ignore")
+        if len(gpt2.apply(text)) > 1 and text not in ("'r", "'v", "'l"):  # these are on the way to a contraction
+            raise TokvizError(
+                f"a merge builds {text!r:.60}, which GPT-2's split would cut apart, so the split is not known. "
+                'Give pattern= as "none", "cl100k", "o200k", "whitespace" or a regular expression'
+            )
+    return "gpt2"
 
 
 def merge_list(lexicon: Lexicon) -> list[tuple[str, str]]:

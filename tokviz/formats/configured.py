@@ -1,6 +1,7 @@
 """What a config adds to a vocabulary: more tokens, their roles, and a frame."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..core.errors import TokvizError
@@ -47,14 +48,29 @@ def with_config(encoder: Encoder, config: Json) -> Encoder:
     return replace(extended, added=(*encoder.added, *tokens))
 
 
-def warn_of_moved_ids(file: File, encoder: Encoder, config: Json) -> None:
+def with_specials_as_text(encoder: Encoder) -> Encoder:
+    return replace(encoder, added=tuple(token for token in encoder.added if not token.special))
+
+
+def finished(file: File, encoder: Encoder, config: Json) -> Encoder:
+    """The last step for any vocabulary that is read with its config."""
     ids = {token.content: token.id for token in encoder.added}
     for id, entry in listed_tokens(config).items():
         content = content_of(entry)
         if ids.get(content, id) != id:
             cause = f"its config lists {content!r:.60} as {id}, but here and in transformers it gets {ids[content]}"
             warnings.warn(str(file.error(cause)), stacklevel=1)
-            return
+            break
+    return with_specials_as_text(encoder) if config.get("split_special_tokens") else encoder
+
+
+def named_alone(file: File, encoder: Encoder, config: Json, in_folder: Callable[[], Encoder]) -> Encoder:
+    """A file that is named itself gives its own library's ids. Only a chat goes by the rest of its folder."""
+    own = set(encoder.lexicon.spellings.values())
+    if any(content_of(entry) not in own for entry in listed_tokens(config).values()):
+        cause = "the files beside it add tokens, which this file lacks; load the folder to have them"
+        warnings.warn(str(file.error(cause)), stacklevel=1)
+    return replace(encoder, about={**encoder.about, **about(config)}, in_folder=in_folder)
 
 
 def with_frame(encoder: Encoder, before: str | None, after: str | None) -> Encoder:

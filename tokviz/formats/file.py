@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.errors import TokvizError
+from ..core.files import check_input
 from ..engine.encoder import Encoder
 
 # The largest real files are near 40 MB, with tokens of about 1,000 bytes.
@@ -38,6 +39,7 @@ class File:
 
     @classmethod
     def open(cls, path: Path) -> "File":
+        check_input(path)
         try:
             with path.open("rb") as stream:
                 file = cls(path, stream.read(4096))

@@ -25,7 +25,7 @@ from ..schemes.wordpiece import WordPiece
 from .bpe import merge_error, pair_ranks
 from .file import File, Format, check_lengths
 from .gguf_header import read_header
-from .gguf_splits import SPLITS, Split
+from .gguf_splits import SPLITS, WITHOUT_A_PATTERN, Split
 from .json_fields import Json, WrongShape, check_is_text, get
 from .sentencepiece_model import BYTE, CONTROL, NORMAL, UNKNOWN, UNUSED, USER_DEFINED
 
@@ -145,7 +145,7 @@ def _listed(fields: Json, model: str, model_name: str) -> Listed:
 def _split(file: File, fields: Json, pattern: str | None) -> Split:
     name = get(fields, "pre", str, "")
     if pattern is not None:
-        return SPLITS.get(name, Split(()))._replace(stages=named_splitters(pattern))
+        return (SPLITS | WITHOUT_A_PATTERN).get(name, Split(()))._replace(stages=named_splitters(pattern))
     if not name:
         cause = "it names no split, so it gets llama.cpp's default, which is seldom the model's own; see pattern="
         warnings.warn(str(file.error(cause)), stacklevel=1)
@@ -153,7 +153,7 @@ def _split(file: File, fields: Json, pattern: str | None) -> Split:
     if name not in SPLITS:
         raise TokvizError(
             f"its split {name!r:.60} (tokenizer.ggml.pre) is not supported; give the model's own as pattern=. "
-            f"Known: {', '.join(SPLITS)}"
+            "The manual's page on formats lists those that are"
         )
     return SPLITS[name]
 

@@ -26,9 +26,10 @@ def _find(name: str, *alternatives: str) -> Stage:
 
 _LEAD, _CLITIC = r"[^\r\n\p{L}\p{N}]?", r"'(?:[sStTmMdD]|[rRvV][eE]|[lL][lL])"
 _SIGNS, _SIGNS_AND_SLASHES = r" ?[^\s\p{L}\p{N}]+[\r\n]*", r" ?[^\s\p{L}\p{N}]+[\r\n/]*"
+_SIGNS_BUT_MARKS = r" ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*"
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
-# llama.cpp knows the case of ASCII letters only, and takes any other letter as both.
-_UPPER, _LOWER = r"[^\P{L}a-z]", r"[^\P{L}A-Z]"
+# llama.cpp knows the case of ASCII letters only, and takes any other letter, and any mark, as both.
+_UPPER, _LOWER = r"(?:(?![a-z])[\p{L}\p{M}])", r"(?:(?![A-Z])[\p{L}\p{M}])"
 _CASED_WORD = rf"{_LEAD}(?:{_UPPER}*{_LOWER}+|{_UPPER}+{_LOWER}*)"
 _SYMBOL = r"(?:(?!~)[\p{P}\p{S}])"  # its table of symbols lacks the tilde
 # DeepSeek lists the letters that have a case, and leaves these out: small Armenian, Georgian, mathematical and more.
@@ -47,6 +48,7 @@ _CJK = _isolate("at CJK", r"(?:(?!\s)[\u0800-\u9fa5\uac00-\ud7ff])+")
 
 _LLAMA3 = (_find("llama-bpe", _CLITIC, _LEAD + r"\p{L}+", r"\p{N}{1,3}", _SIGNS, _SPACES),)
 _QWEN2 = (_find("qwen2", _CLITIC, _LEAD + r"\p{L}+", r"\p{N}", _SIGNS, _SPACES),)
+_QWEN35 = (_find("qwen35", _CLITIC, _LEAD + r"[\p{L}\p{M}]+", r"\p{N}", _SIGNS_BUT_MARKS, _SPACES),)
 _GPT4O = (_find("gpt-4o", f"{_CASED_WORD}(?:{_CLITIC})?", r"\p{N}{1,3}", _SIGNS_AND_SLASHES, _SPACES),)
 _TEKKEN = (_find("tekken", _CASED_WORD, r"\p{N}", _SIGNS_AND_SLASHES, _SPACES),)
 _DEFAULT = (_isolate("at punctuation", r"[\p{P}$+<=>^~|]+"), _GPT2, _NUMBER, _THREE_DIGITS)
@@ -77,16 +79,28 @@ _DEEPSEEK_V3 = (
 
 _NAMES = {
     "default": Split(_DEFAULT),
-    "gpt-2 phi-2 mpt olmo jais roberta-bpe exaone4": Split((_GPT2,)),
-    "llama-bpe llama3 llama-v3 falcon3 lfm2": Split(_LLAMA3, whole_piece=True, adds_bos=True),
-    "dbrx smaug-bpe": Split(_LLAMA3),
-    "qwen2 deepseek-r1-qwen stablelm2": Split(_QWEN2),
-    "gpt-4o llama4": Split(_GPT4O),
-    "tekken": Split(_TEKKEN, whole_piece=True, adds_bos=True),
-    "deepseek-v3": Split(_DEEPSEEK_V3),
+    "gpt-2 phi-2 mpt olmo jais roberta-bpe exaone4 gigachat a.x-4.0 mellum modern-bert trillion": Split((_GPT2,)),
+    "granite-docling jina-es jina-de jina-v1-en jina-v2-es jina-v2-de jina-v2-code": Split((_GPT2,)),
+    "llama-bpe llama3 llama-v3 falcon3 falcon-h1 lfm2 midm-2.0 jina-v5-nano": Split(
+        _LLAMA3, whole_piece=True, adds_bos=True
+    ),
+    "glm4 glm5": Split(_LLAMA3, whole_piece=True),
+    "dbrx smaug-bpe chatglm-bpe": Split(_LLAMA3),
+    "qwen2 deepseek-r1-qwen stablelm2 kormo f2llmv2 domyn-edge megrez hunyuan solar-open grok-2": Split(_QWEN2),
+    "qwen35": Split(_QWEN35),
+    "gpt-4o llama4 kanana2 talkie minimax-m2": Split(_GPT4O),
+    "inkling2 granite-embed-multi-97m": Split(_GPT4O, whole_piece=True),
+    "tekken pixtral": Split(_TEKKEN, whole_piece=True, adds_bos=True),
+    "deepseek-v3 hunyuan-dense hy_v4 joyai-llm": Split(_DEEPSEEK_V3),
     "deepseek-llm": Split(_DEEPSEEK_LLM),
     "deepseek-coder": Split(_DEEPSEEK_CODER),
     "falcon": Split(_FALCON),
-    "starcoder refact smollm command-r codeshell exaone": Split((_DIGIT, _GPT2)),
+    "starcoder refact smollm command-r codeshell exaone minerva-7b mellum2": Split((_DIGIT, _GPT2)),
 }
 SPLITS = {name: split for names, split in _NAMES.items() for name in names.split()}
+# These need `pattern=`, which must not cost them their other settings. llama.cpp gives the rest of its names none.
+WITHOUT_A_PATTERN = {
+    **dict.fromkeys(["minicpm5", "youtu"], Split((), whole_piece=True)),
+    **dict.fromkeys(["tekken-num3", "nemotron-3.5-embed"], Split((), whole_piece=True, adds_bos=True)),
+    "chameleon": Split((), adds_bos=True),
+}

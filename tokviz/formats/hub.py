@@ -5,7 +5,6 @@ file can be told from a half-filled one.
 """
 
 import json
-import warnings
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
@@ -14,11 +13,11 @@ from typing import NamedTuple
 
 from ..core.browser import refuse_in_browser
 from ..core.errors import TokvizError
+from ..core.files import write_atomically
 from . import deadline
 from .beside import COMPANIONS, CONFIG, MORE_TEMPLATES
 from .reading import choose
 from .vocab_json import PARTNERS
-from .writing import write_atomically
 
 ANSWER_SECONDS = 10.0
 ANSWER_SECONDS_IF_CACHED = 3.0
@@ -61,6 +60,11 @@ def _refusal(place: Address, error: Exception) -> TokvizError:
         return Unreachable(f"{start} is gated: accept its terms on huggingface.co, then {_LOG_IN}.")
     if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
         return Unreachable(f"{start} was not found on the Hub. Check the spelling; for a private model, {_LOG_IN}.")
+    # hf_hub_download wraps the server's answer in an error of its own.
+    answers = (getattr(each, "response", None) for each in (error, error.__cause__))
+    if status := next((each.status_code for each in answers if each is not None), None):
+        advice = {429: f"That means too many requests: wait, or {_LOG_IN}.", 403: "It is closed to you."}
+        return Unreachable(f"{start} the Hub answered with status {status}. {advice.get(status, 'Try again later.')}")
     cause = "no answer in time" if isinstance(error, TimeoutError) else type(error).__name__
     return Unreachable(
         f"{start} could not be fetched from the Hub ({cause}). "
@@ -135,19 +139,21 @@ def _fetch(place: Address, name: str) -> Path:
 
 
 def _from_cache(place: Address, kept: Listing | None, format: str | None, why: Unreachable) -> Path:
+    from huggingface_hub import try_to_load_from_cache  # it also remembers a file that the Hub does not have
+
     if kept:
         needed = _needed(place, kept, format)
         paths = [path for name in needed if (path := _cached(place, name, kept.commit))]
         if len(paths) == len(needed):
             return paths[0]
         missing = next(name for name in needed if not _cached(place, name, kept.commit))
-        raise TokvizError(f"{why} The cache lacks its {missing}.")
+        raise Unreachable(f"{why} The cache lacks its {missing}.")
     # Another library filled the cache. Only a tokenizer.json shows that no better file is missing.
     path = _cached(place, "tokenizer.json", place.revision)
     if path is None or format not in (None, "tokenizer.json"):
-        raise TokvizError(f"{why} The cache is not known to hold all of its tokenizer's files.")
-    if not path.with_name(CONFIG).exists():
-        warnings.warn(f"{place}: the cache has no {CONFIG}, so any tokens that one adds are missing.", stacklevel=1)
+        raise Unreachable(f"{why} The cache is not known to hold all of its tokenizer's files.")
+    if try_to_load_from_cache(place.repo, place.path_of(CONFIG), revision=place.revision) is None:
+        raise Unreachable(f"{why} The cache lacks its {CONFIG}, which can change the ids.")
     return path
 
 
@@ -161,12 +167,13 @@ def download(place: Address, format: str | None) -> Path:
         raise TokvizError(f"{place}: the subfolder must lie inside the repository.")
     kept = _kept_listing(place)
     is_cached = kept or _cached(place, "tokenizer.json", place.revision)
+    listing = None
     try:
         listing = _ask_for_listing(place, ANSWER_SECONDS_IF_CACHED if is_cached else ANSWER_SECONDS)
         needed = _needed(place, listing, format)
         paths = [_cached(place, name, listing.commit) or _fetch(place, name) for name in needed]
     except Unreachable as why:
-        return _from_cache(place, kept, format, why)
+        return _from_cache(place, kept or listing, format, why)
     if listing != kept:
         with suppress(TokvizError):  # a cache that cannot be written to still serves
             write_atomically({_listing_file(place): json.dumps(listing).encode()})

@@ -6,7 +6,8 @@ from typing import Any
 
 from ..core.errors import TokvizError
 from ..engine.encoder import Encoder
-from .beside import EXTRA, ROLES, about
+from .beside import EXTRA, SETTINGS, about
+from .configured import with_specials_as_text
 from .sentencepiece_model import from_proto
 from .tiktoken_ranks import from_ranks
 from .tokenizer_json import from_json
@@ -16,8 +17,8 @@ def _about_object(source: Any) -> dict[str, Any]:
     roles = getattr(source, "special_tokens_map", {})
     renamed = getattr(source, "extra_special_tokens", None)  # in transformers 4, a table of further roles
     extra = renamed if isinstance(renamed, list) else roles.get(EXTRA, [])
-    config = {role: str(roles[role]) for role in ROLES if roles.get(role)}
-    return about({**config, EXTRA: list(map(str, extra)), "chat_template": getattr(source, "chat_template", None)})
+    settings = {key: getattr(source, key, None) for key in (*SETTINGS, "chat_template")}
+    return about({**{role: str(token) for role, token in roles.items()}, **settings, EXTRA: list(map(str, extra))})
 
 
 def from_object(source: Any) -> tuple[Encoder, str]:
@@ -32,9 +33,10 @@ def from_object(source: Any) -> tuple[Encoder, str]:
         )
     backend = getattr(source, "backend_tokenizer", source)
     if hasattr(backend, "to_str"):
-        encoder = replace(from_json(json.loads(backend.to_str())), about=_about_object(source))
+        encoder = from_json(json.loads(backend.to_str()))
+        encoder = replace(encoder, about={**encoder.about, **_about_object(source)})
         if getattr(source, "split_special_tokens", getattr(backend, "encode_special_tokens", False)):
-            encoder = replace(encoder, added=tuple(token for token in encoder.added if not token.special))
+            encoder = with_specials_as_text(encoder)
         return encoder, getattr(source, "name_or_path", "") or "tokenizers"
     raise TokvizError(
         f"A {type(source).__name__} is not a tokenizer that tokviz can read. Give a name, a path, a Hub id, or an "

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from ..core.arguments import checked_path, checked_text, one_of
 from ..core.errors import TokvizError
+from ..core.files import write_atomically
 from ..derived.structure import SCORES, differing_parts
 from ..derived.trial import quick_trial
 from ..engine.encoder import Encoder
-from ..pipeline.added import AddedToken
 from ..pipeline.normalizers import LOWERCASE
 from ..pipeline.splitters import FindPieces
 from ..schemes.rank_merge import RankMerge
@@ -23,12 +23,12 @@ from ..schemes.unigram_float32 import Float32Unigram
 from ..schemes.wordpiece import WordPiece
 from . import FORMATS
 from .added_tokens import ADDED_FLAGS
-from .beside import CONFIG, EXTRA, ROLES
+from .beside import CONFIG, EXTRA, SETTINGS, roles_of
 from .file import FileError
-from .neighbours import check_room, companions_of
-from .reading import read_path, reads_config
+from .neighbours import check_room, companions_of, is_own_config, others_that_read_config, with_digest
+from .reading import lacks_pattern, open_path, read_file, reads_config
+from .tokenizer_json_writing import LENGTH_KEYS
 from .vocab_json import names_of_pair
-from .writing import write_atomically
 
 WRITABLE = {name: format.write for name, format in FORMATS.items() if format.write}
 
@@ -54,37 +54,36 @@ def destination(path: str | os.PathLike[str], format: str | None) -> Destination
 
 def _config(encoder: Encoder, format: str) -> dict[str, Any]:
     """What the format's own files do not show."""
-    about, added = encoder.about, {token.content for token in encoder.added}
-    config = {role: about[role] for role in ROLES if about.get(role) in added}
+    about, tokens = encoder.about, {encoder.lexicon.spellings[id] for id in encoder.lexicon.added}
+    config = {role: token for role, token in roles_of(about).items() if token in tokens}
+    config |= {key: about[key] for key in SETTINGS if key in about}
     if isinstance(about.get("chat_template"), str):
         config["chat_template"] = about["chat_template"]
     elif about.get("chat_template"):
         config["chat_template"] = [{"name": name, "template": text} for name, text in about["chat_template"].items()]
+    if config and len(encoder.added) < len(tokens):  # or their roles would have them sought in text again
+        config["split_special_tokens"] = True
     if format == "tokenizer.json":
-        config[EXTRA] = [token for token in about.get(EXTRA, []) if token in added]
-        return {**config, "tokenizer_class": "PreTrainedTokenizerFast"} if "chat_template" in config else {}
+        extra = [token for token in about.get(EXTRA, []) if token in tokens]
+        return {**config, EXTRA: extra, "tokenizer_class": "PreTrainedTokenizerFast"} if config else {}
     if format == "vocab.txt":
         config["do_lower_case"] = LOWERCASE in encoder.normalizers
-    return {**config, **_added_tokens(encoder)} if config else {}
-
-
-def _added_tokens(encoder: Encoder) -> dict[str, Any]:
-    """A plain special token is listed without its id, so that the config still fits after a new training."""
-    plain = {token for token in encoder.added if token == AddedToken(token.id, token.content)}
-    with_flags = {
-        token.id: {"content": token.content, **{flag: getattr(token, flag) for flag in ADDED_FLAGS}}
-        for token in sorted(set(encoder.added) - plain)
+    listed = {
+        str(token.id): {"content": token.content, **{flag: getattr(token, flag) for flag in ADDED_FLAGS}}
+        for token in sorted(encoder.added)
     }
-    return {EXTRA: [token.content for token in sorted(plain)], "added_tokens_decoder": with_flags}
+    return {**config, "added_tokens_decoder": listed} if config else {}
 
 
 def _files(encoder: Encoder, target: Destination) -> dict[Path, bytes]:
-    """The vocabulary's file first. A config is added where one is needed, but never over one that is there."""
+    """The vocabulary's file first. A config is added where one is needed, but never over someone else's."""
     files = WRITABLE[target.format](encoder, target.path)
-    config_path = target.path.with_name(CONFIG)
-    config = _config(encoder, target.format)
-    if config and reads_config(target.path, target.format) and not config_path.exists():
-        files[config_path] = json.dumps(config, ensure_ascii=False, indent=1).encode()
+    if reads_config(target.path, target.format):
+        path, config = target.path.with_name(CONFIG), _config(encoder, target.format)
+        if target.format == "tokenizer.json" and "chat_template" not in config and others_that_read_config(target.path):
+            return files  # the ids do not need it, and it would change those others
+        if is_own_config(next(iter(files))) if path.exists() else config:
+            files[path] = json.dumps(with_digest(config), ensure_ascii=False, indent=1).encode()
     return files
 
 
@@ -100,7 +99,9 @@ def _read_back(encoder: Encoder, files: Mapping[Path, bytes], format: str, compa
         for path, data in files.items():
             Path(folder, path.name).write_bytes(data)
         try:
-            return read_path(Path(folder, first.name), format, pattern if FORMATS[format].takes_pattern else None)
+            file, kind = open_path(Path(folder, first.name), format, stands_for_folder=format == "tokenizer.json")
+            # Only for a rank file does `load` ask for the pattern.
+            return read_file(file, kind, pattern if format == "tiktoken" and lacks_pattern(file, kind) else None)
         except FileError as error:
             raise TokvizError(f"it would not load again: {str(error).replace(folder + os.sep, '')}") from None
 
@@ -115,7 +116,7 @@ def _loss(encoder: Encoder, read: Encoder) -> str | None:
 
 def _checked(encoder: Encoder, files: Mapping[Path, bytes], format: str) -> Encoder:
     """The tokenizer as it will be read back, if that has the same ids."""
-    companions = companions_of(next(iter(files)), format)
+    companions = [path for path in companions_of(next(iter(files)), format) if path not in files]
     read = _read_back(encoder, files, format, companions)
     if not (loss := _loss(encoder, read)):
         return read
@@ -140,18 +141,22 @@ def save(encoder: Encoder, name: str, path: str | os.PathLike[str], format: str 
         if encoder.lexicon.end_of_word and target.format != "tokenizer.json":
             raise TokvizError("only tokenizer.json can hold its end-of-word marker")
         files = _files(encoder, target)
-        check_room(files, target.format, target.into_folder)
+        check_room(files, target.path, target.format, target.into_folder)
         read = _checked(encoder, files, target.format)
     except TokvizError as reason:
         raise TokvizError(f"{name} cannot be saved as {target.format}: {str(reason).rstrip('.')}.") from None
     except OSError as error:
         raise TokvizError(f"Could not write {target.path}: {error.strerror or error}.") from error
     write_atomically(files)
-    template, saved = encoder.about.get("chat_template"), read.about.get("chat_template")
-    if template and saved != template:
-        loss = f"{target.path} is saved without the chat template of {name}."
-        warnings.warn(f"{loss} To keep it, save into an empty folder.", stacklevel=3)
-    elif saved != template:
+    # A chat template bears on the ids. The rest is expected only of a file that has a config beside it.
+    keys = ["chat_template", *LENGTH_KEYS]
+    if reads_config(target.path, target.format):
+        keys += [key for key in _config(encoder, target.format) if key in (*SETTINGS, *roles_of(encoder.about))]
+    if lost := [key for key in keys if key in encoder.about and read.about.get(key) != encoder.about[key]]:
+        listed = ", ".join(lost).replace("chat_template", "chat template")
+        loss = f"{target.path} is saved without the {listed} of {name}."
+        warnings.warn(f"{loss} To keep all, save a tokenizer.json into an empty folder.", stacklevel=3)
+    elif read.about.get("chat_template") != encoder.about.get("chat_template"):
         warnings.warn(f"{target.path} will be loaded with the chat template that was beside it.", stacklevel=3)
 
 

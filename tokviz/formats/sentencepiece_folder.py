@@ -9,15 +9,10 @@ from ..engine.encoder import Encoder
 from .beside import EXTRA, content_of
 from .configured import with_asked_frame, with_config, with_frame
 from .json_fields import Json, get
-from .tokenizer_classes import LLAMA, T5, TokenizerClass
+from .tokenizer_classes import LLAMA, T5, TokenizerClass, space_stages
 from .tokenizer_json import from_json
 
 MAX_SENTINELS = 100_000
-_LLAMA_DECODERS = [
-    {"type": "Replace", "pattern": {"String": "▁"}, "content": " "},
-    {"type": "ByteFallback"},
-    {"type": "Fuse"},
-]
 
 
 def sentinels(count: int) -> list[str]:
@@ -73,16 +68,11 @@ def _every_merge(ids: dict[str, int]) -> list[list[str]]:
 
 def _llama(model: Any, config: Json) -> Encoder:
     ids = {piece.piece: id for id, piece in enumerate(model.pieces)}
-    when, decoders = "never", _LLAMA_DECODERS
-    if get(config, "add_prefix_space", bool, True):
-        when = "always" if config.get("legacy") else "first"
-        decoders = [*decoders, {"type": "Strip", "content": " ", "start": 1, "stop": 0}]
     own_tokens = [{"content": token, "special": True} for token in _pieces_of_type(model, "CONTROL")]
     own_tokens += [{"content": token} for token in _pieces_of_type(model, "USER_DEFINED")]
     encoder = from_json(
         {
-            "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": when, "split": False},
-            "decoder": {"type": "Sequence", "decoders": decoders},
+            **space_stages(config),
             "model": {"type": "BPE", "vocab": ids, "merges": _every_merge(ids), "byte_fallback": True},
         }
     )

@@ -1,8 +1,8 @@
 """SentencePiece's .model, and the `piece<TAB>score` listing (.vocab) that its trainer writes beside it."""
 
 import re
-import warnings
 from dataclasses import replace
+from functools import partial
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -19,8 +19,8 @@ from ..pipeline.patterns import own
 from ..pipeline.splitters import between_words
 from ..schemes import RankMerge
 from ..schemes.unigram_float32 import Float32Unigram
-from .beside import about, content_of, listed_tokens, read_config
-from .configured import warn_of_moved_ids, with_config
+from .beside import about, listed_tokens, read_config
+from .configured import finished, named_alone, with_config
 from .file import File, Format, check_lengths
 from .json_fields import Json
 from .sentencepiece_folder import as_class
@@ -102,31 +102,30 @@ def from_proto(data: bytes, config: Json) -> Encoder:
     listed = [ListedToken(piece.piece, piece.score, piece.type) for piece in model.pieces]
     merging = model.trainer_spec.model_type == model.trainer_spec.BPE
     encoder = _assemble(listed, merging, _frame(merging, config, processor.bos_id(), processor.eos_id()))
-    return replace(encoder, normalizers=(SentencePieceNormalizer(processor),), decoder=SentencePieceDecoder(processor))
+    ends = {"bos_token": processor.bos_id(), "eos_token": processor.eos_id()}
+    return replace(
+        encoder,
+        normalizers=(SentencePieceNormalizer(processor),),
+        decoder=SentencePieceDecoder(processor),
+        about={role: listed[id].spelling for role, id in ends.items() if id >= 0} | about(config),
+    )
 
 
-def _read_alone(file: File, config: Json) -> Encoder:
-    encoder = from_proto(file.data, config)
-    own = set(encoder.lexicon.spellings.values())
-    if any(content_of(entry) not in own for entry in listed_tokens(config).values()):
-        cause = "the files beside it add tokens, which sentencepiece does not know; load the folder to have them"
-        warnings.warn(str(file.error(cause)), stacklevel=1)
-    return replace(encoder, about=about(config))
+def _read_as_folder(file: File, config: Json) -> Encoder:
+    if kind := class_of(config, "sentencepiece"):
+        return finished(file, as_class(kind, _parse(file.data)[0], config), config)
+    # The normalizer would put ▁ in front of a token, which then would be found only after a space.
+    listed = {str(id): {**entry, "normalized": False} for id, entry in listed_tokens(config).items()}
+    encoder = with_config(from_proto(file.data, config), {**config, "added_tokens_decoder": listed})
+    return finished(file, encoder, config)
 
 
 def _read_model(file: File, pattern: str | None) -> Encoder:
     """Named itself, the file follows sentencepiece. Its folder follows transformers."""
     config = read_config(file)
-    if not file.stands_for_folder:
-        return _read_alone(file, config)
-    if kind := class_of(config, "sentencepiece"):
-        encoder = as_class(kind, _parse(file.data)[0], config)
-    else:
-        # The normalizer would put ▁ in front of a token, which then would be found only after a space.
-        listed = {str(id): {**entry, "normalized": False} for id, entry in listed_tokens(config).items()}
-        encoder = with_config(from_proto(file.data, config), {**config, "added_tokens_decoder": listed})
-    warn_of_moved_ids(file, encoder, config)
-    return encoder
+    if file.stands_for_folder:
+        return _read_as_folder(file, config)
+    return named_alone(file, from_proto(file.data, config), config, partial(_read_as_folder, file, config))
 
 
 def _type_of(spelling: str, score: float) -> int:

@@ -10,6 +10,7 @@ from ..core.byte_table import spell_bytes
 from ..core.errors import TokvizError
 from ..engine.encoder import Encoder
 from ..engine.framing import Frame, Framing
+from .beside import about, read_config
 from .file import File, Format, check_lengths
 from .json_fields import Json, WrongShape, get, get_list
 from .tiktoken_ranks import ranked
@@ -59,7 +60,7 @@ def _read(file: File, pattern: str | None) -> Encoder:
         encoder.with_lexicon(replace(encoder.lexicon, added=frozenset())),
         added=(),
         framing=Framing(Frame((specials["<s>"],) if "<s>" in specials else ())),
-        about={role: token for role, token in _ROLES.items() if token in specials},
+        about={role: token for role, token in _ROLES.items() if token in specials} | about(read_config(file)),
     )
 
 

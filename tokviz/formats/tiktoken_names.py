@@ -3,14 +3,13 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..core.browser import IN_BROWSER
-from ..core.errors import TokvizError, unknown_name
+from ..core.errors import TokvizError
 from ..engine.encoder import Encoder
 from . import deadline
 from .tiktoken_ranks import from_ranks
@@ -19,18 +18,22 @@ DOWNLOAD_SECONDS = 60.0  # the largest file has 3.6 MB
 _CACHE_VARIABLE = "TIKTOKEN_CACHE_DIR"
 
 
-def _encoding_name(name: str, other_names: Sequence[str]) -> str:
+def encoding_names() -> list[str]:
     import tiktoken
 
-    encodings = tiktoken.list_encoding_names()
+    return tiktoken.list_encoding_names()
+
+
+def encoding_for(name: str) -> str | None:
+    import tiktoken
+
     for meant in (name, f"{name}_base"):
-        if meant in encodings:
+        if meant in encoding_names():
             return meant
     try:
         return tiktoken.encoding_name_for_model(name)
     except KeyError:
-        error = unknown_name("tokenizer", name, dict.fromkeys([*other_names, *encodings]))
-        raise TokvizError(f"{error} Or give a path, or a Hub id in the form owner/name.") from None
+        return None
 
 
 @contextmanager
@@ -70,12 +73,6 @@ def _definition(encoding: str) -> dict[str, Any]:
         ) from error
 
 
-def named_encoder(name: str, other_names: Sequence[str], pattern: str | None) -> Encoder:
-    """`other_names` are suggested too, if the name is not known."""
-    if IN_BROWSER:
-        raise TokvizError(
-            f"{unknown_name('bundled tokenizer', name, other_names)} Python in a browser cannot fetch tiktoken's "
-            "encodings. Drag a .tiktoken file into the list of files beside a lesson, and load it there."
-        )
-    definition = _definition(_encoding_name(name, other_names))
+def named_encoder(encoding: str, pattern: str | None) -> Encoder:
+    definition = _definition(encoding)
     return from_ranks(definition["mergeable_ranks"], definition["special_tokens"], pattern or definition["pat_str"])

@@ -3,7 +3,7 @@
 import json
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from math import isfinite
@@ -14,7 +14,7 @@ from ..engine.encoder import Encoder
 from ..engine.framing import NO_FRAME, Frame, Framing
 from ..pipeline.added import AddedToken
 from ..pipeline.decoders import Chain, fuse
-from ..pipeline.normalizers import LOWERCASE, ByteSpelling, Prefix
+from ..pipeline.normalizers import ByteSpelling
 from ..pipeline.splitters import Splitter, between_words
 from ..pipeline.stage import Stage
 from ..schemes.rank_merge import RankMerge
@@ -22,26 +22,17 @@ from ..schemes.scheme import Scheme
 from ..schemes.unigram import Unigram
 from ..schemes.wordpiece import WordPiece
 from .added_tokens import flags_of, with_added
-from .beside import CONFIG, read_config
+from .beside import read_config
 from .bpe import merge_error, pair_ranks, spellings_of
 from .components import DECODERS, NORMALIZERS, POST_PROCESSORS, PRE_TOKENIZERS, SEQUENCE_KEYS, build, leaves
-from .configured import warn_of_moved_ids, with_config
+from .configured import finished, named_alone, with_config
 from .file import File, Format, check_lengths
 from .json_fields import Json, WrongShape, expect, get, get_list
 from .json_scores import as_tokenizers_reads
+from .tokenizer_classes import stages_by_config
 from .tokenizer_json_2 import as_version_1
-from .tokenizer_json_writing import write_tokenizer_json
+from .tokenizer_json_writing import LENGTH_KEYS, write_tokenizer_json
 from .word_ends import with_word_ends, without_word_ends
-
-
-def _contradictions(encoder: Encoder, config: Json) -> Iterator[str]:
-    stages = (*encoder.normalizers, *encoder.splitters)
-    in_file = {"do_lower_case": LOWERCASE in stages}
-    if encoder.lexicon.byte_level or encoder.lexicon.space:
-        in_file["add_prefix_space"] = any(isinstance(stage, Prefix) for stage in stages)
-    for option, value in in_file.items():
-        if isinstance(config.get(option), bool) and config[option] != value:
-            yield f"{option} is {json.dumps(config[option])} in the {CONFIG} beside it, but not so in this file"
 
 
 def _mend_own_patterns(spec: Json) -> bool:
@@ -73,12 +64,17 @@ def _read(file: File, pattern: str | None) -> Encoder:
     if file.path.name != "tokenizer.json":  # the files beside it are about another tokenizer
         return encoder
     config = read_config(file)
-    for contradiction in _contradictions(encoder, config):
-        cause = f"{contradiction}. tokviz follows this file, so transformers may give other ids"
-        warnings.warn(str(file.error(cause)), stacklevel=1)
-    encoder = with_config(encoder, config)
-    warn_of_moved_ids(file, encoder, config)
-    return encoder
+    if changed := stages_by_config(encoder, config):
+        stages = {**(encoder.as_written or {}), **changed}
+        configured = from_json({**spec, **stages, "version": "1.0"})
+    else:
+        configured = encoder
+    in_folder = partial(_as_folder, File(file.path, b""), configured, config)
+    return in_folder() if file.stands_for_folder else named_alone(file, encoder, config, in_folder)
+
+
+def _as_folder(file: File, encoder: Encoder, config: Json) -> Encoder:
+    return finished(file, with_config(encoder, config), config)
 
 
 def _kind_of(model: Json) -> str:
@@ -224,6 +220,7 @@ def from_json(spec: Json) -> Encoder:
         framing=Framing(_frame(spec, lexicon)),
         decoder=Chain(links),
         as_written={kind: spec.get(kind) for kind in SEQUENCE_KEYS},
+        about={key: spec[key] for key in LENGTH_KEYS if get(spec, key, dict, {})},
     )
     return with_word_ends(encoder, marker) if marker else encoder
 

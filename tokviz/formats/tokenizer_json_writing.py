@@ -23,6 +23,7 @@ from .json_fields import Json
 from .json_scores import to_be_read_as
 
 BYTE_TABLE = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
+LENGTH_KEYS = ("truncation", "padding")  # kept for tokenizers, which applies them; tokviz does not
 # Options that stand for a stage of their own, which a switch may have taken out or put in.
 _OPTIONS: dict[str, dict[str, tuple[object, ...]]] = {
     "ByteLevel": {"add_prefix_space": (False, True), "use_regex": (False, True)},
@@ -102,7 +103,8 @@ def _model_json(encoder: Encoder) -> Json:
         vocab = [[lexicon.spellings[id], to_be_read_as(score)] for id, score in sorted(lexicon.scores.items())]
         return {"type": "Unigram", "unk_id": lexicon.unknown, "vocab": vocab, **fallback}
     listed = dict(lexicon.ids)
-    if encoder.as_written is None:  # another format's other tokens keep their ids only if the model lists them
+    # Another format's other tokens, and any that are not sought in text, keep their ids only if the model lists them.
+    if encoder.as_written is None or len(encoder.added) < len(lexicon.added):
         listed |= {spelling: id for id, spelling in lexicon.spellings.items() if spelling and spelling not in listed}
     common = {
         "unk_token": None if lexicon.unknown is None else lexicon.spellings[lexicon.unknown],
@@ -157,6 +159,7 @@ def write_tokenizer_json(encoder: Encoder, path: Path) -> dict[Path, bytes]:
     own_frame = frame_json(encoder.framing.frame, encoder.lexicon.spellings)
     spec = {
         "version": "1.0",
+        **{key: encoder.about[key] for key in LENGTH_KEYS if key in encoder.about},
         "added_tokens": [
             {"id": token.id, "content": token.content, **{flag: getattr(token, flag) for flag in ADDED_FLAGS}}
             for token in sorted(encoder.added)

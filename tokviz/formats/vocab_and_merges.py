@@ -9,7 +9,7 @@ from ..core.byte_table import spell_bytes
 from ..core.errors import TokvizError
 from ..engine.encoder import Encoder
 from ..pipeline.splitters import named_splitters
-from .bpe import bpe_encoder, merge_error, pair_ranks
+from .bpe import bpe_encoder, default_pattern, merge_error, pair_ranks
 from .file import check_lengths
 from .vocab_json import BRACKETED
 
@@ -66,10 +66,11 @@ def from_vocab_and_merges(vocab: Any, merges: Any, pattern: str | None = None) -
         pairs = _pairs(merges, ids)
         built = {left + right for left, right in pairs}
         specials = {_special_text(token, ids): id for token, id in ids.items() if len(token) > 1 and token not in built}
+        pattern = pattern or default_pattern(left + right for left, right in pairs)
     except TokvizError as refusal:
         raise TokvizError(f"In (vocab, merges), {refusal}.") from None
     spelled = {spell_bytes(token): id for token, id in ids.items()}
     # Merges are applied in order, so one that is repeated has already been made.
     ranks = pair_ranks((tuple(map(spell_bytes, pair)) for pair in dict.fromkeys(pairs)), spelled, merge_error)
     spellings = {id: spelling for spelling, id in spelled.items()}
-    return bpe_encoder(spellings, specials, named_splitters(pattern or "gpt2"), byte_level=True, merges=ranks)
+    return bpe_encoder(spellings, specials, named_splitters(pattern), byte_level=True, merges=ranks)

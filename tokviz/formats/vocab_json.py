@@ -9,22 +9,24 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.byte_table import ALPHABET
+from ..core.byte_table import ALPHABET, read_bytes
 from ..core.errors import TokvizError
 from ..core.merges import MergeRule, Pair
 from ..engine.encoder import Encoder
 from ..engine.framing import Frame, Framing
 from ..pipeline.normalizers import Prefix, UnicodeForm
-from ..pipeline.splitters import named_splitters
+from ..pipeline.patterns import PATTERNS
+from ..pipeline.splitters import FindPieces, named_splitters
 from .beside import read_config
-from .bpe import bpe_encoder, merge_error, merge_list, pair_ranks, spellings_of
-from .configured import warn_of_moved_ids, with_asked_frame, with_config, with_frame
+from .bpe import bpe_encoder, default_pattern, merge_error, merge_list, pair_ranks, spellings_of
+from .configured import finished, with_asked_frame, with_config, with_frame
 from .file import File, FileError, Format
-from .json_fields import Json, get, get_list
+from .json_fields import Json, expect, get, get_list
 from .tokenizer_classes import QWEN2, ROBERTA, TokenizerClass, class_of
 
 PARTNERS = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
 BRACKETED = re.compile(r"<.+>|\[.+\]")
+_PATTERN_KEY = " - pattern: "  # in the first line of merges.txt, which other libraries skip
 _QWEN2_PATTERN = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
@@ -33,10 +35,6 @@ _QWEN2_PATTERN = (
 def _partner_path(path: Path, partners: Mapping[str, str]) -> Path | None:
     renamed = [path.name.replace(own, other) for own, other in partners.items() if own in path.name]
     return next(filter(Path.is_file, map(path.with_name, [*renamed, *partners.values()])), None)
-
-
-def merges_of(vocab: Path) -> Path | None:
-    return _partner_path(vocab, PARTNERS)
 
 
 def _partner(file: File, partners: Mapping[str, str]) -> File:
@@ -61,7 +59,9 @@ def _assemble(
         **specials,
     }
     byte_level = _is_byte_level(ids)
-    splitters = named_splitters(pattern or ("gpt2" if byte_level else None))
+    if byte_level and not pattern:
+        pattern = default_pattern(read_bytes(token) for token, id in ids.items() if id in built)
+    splitters = named_splitters(pattern)
     unknown = None if byte_level else specials.get("<unk>", specials.get("[UNK]"))
     encoder = bpe_encoder(spellings_of(ids), specials, splitters, byte_level=byte_level, merges=merges, unknown=unknown)
     if "<s>" in specials and "</s>" in specials:
@@ -91,11 +91,20 @@ def _without_class(ids: dict[str, int], merges: dict[Pair, MergeRule], pattern: 
     return with_asked_frame(encoder, config) if is_asked else encoder
 
 
-def _read_pair(file: File, pattern: str | None) -> Encoder:
+def _both(file: File) -> tuple[File, File]:
     if file.keys:
-        vocab, listing = file, _partner(file, PARTNERS)
-    else:
-        vocab, listing = _partner(file, {merges: vocab for vocab, merges in PARTNERS.items()}), file
+        return file, _partner(file, PARTNERS)
+    return _partner(file, {merges: vocab for vocab, merges in PARTNERS.items()}), file
+
+
+def _saved_pattern(listing: File) -> str | None:
+    header = next((line for line in listing.lines if line.strip()), "")
+    written = header.partition(_PATTERN_KEY)[2] if header.startswith("#version") else ""
+    return expect(File(listing.path, written.encode()).json, str, "the pattern") if written else None
+
+
+def _read_pair(file: File, pattern: str | None) -> Encoder:
+    vocab, listing = _both(file)
     ids = vocab.json
     try:
         spellings_of(ids)
@@ -108,10 +117,12 @@ def _read_pair(file: File, pattern: str | None) -> Encoder:
         return listing.error(cause, lines[rank][0])
 
     merges = pair_ranks((line for _, line in lines), ids, error)
-    config = read_config(file)
+    config = read_config(file, file.stands_for_folder)
     kind = None if pattern else class_of(config, "vocab.json")
-    encoder = _as_class(kind, ids, merges, config) if kind else _without_class(ids, merges, pattern, config)
-    warn_of_moved_ids(vocab, encoder, config)
+    if kind:
+        encoder = _as_class(kind, ids, merges, config)
+    else:
+        encoder = _without_class(ids, merges, pattern or _saved_pattern(listing), config)
     if encoder.lexicon.byte_level:
         explained = {rule.id for rule in merges.values()} | encoder.lexicon.added
         for token, id in encoder.lexicon.ordinary.items():
@@ -120,7 +131,7 @@ def _read_pair(file: File, pattern: str | None) -> Encoder:
             if any(token[:at] in ids and token[at:] in ids for at in range(1, len(token))):
                 cause = f"it is cut off, or is not {vocab.path.name}'s: no merge builds {token!r:.60} (id {id})"
                 raise listing.error(cause)
-    return encoder
+    return finished(vocab, encoder, config)
 
 
 def _read_bare(file: File, pattern: str | None) -> Encoder:
@@ -150,9 +161,13 @@ def _write_pair(encoder: Encoder, path: Path) -> dict[Path, bytes]:
         raise TokvizError("its merges contain whitespace, which separates the tokens in merges.txt")
     vocab_name, merges_name = names_of_pair(path.name)
     ids = {spelling: id for id, spelling in sorted(encoder.lexicon.spellings.items())}
+    pattern = next((stage.pattern.source for stage in encoder.splitters if isinstance(stage, FindPieces)), "none")
+    header = "#version: 0.2"
+    if pattern != (PATTERNS["gpt2"] if encoder.lexicon.byte_level else "none"):
+        header += _PATTERN_KEY + json.dumps(pattern)
     return {
         path.with_name(vocab_name): json.dumps(ids, ensure_ascii=False).encode(),
-        path.with_name(merges_name): "".join(["#version: 0.2\n", *(f"{a} {b}\n" for a, b in pairs)]).encode(),
+        path.with_name(merges_name): "".join([f"{header}\n", *(f"{a} {b}\n" for a, b in pairs)]).encode(),
     }
 
 
@@ -168,6 +183,7 @@ PAIR = Format(
     _read_pair,
     _write_pair,
     takes_pattern=True,
+    lacks_pattern=lambda file: not _saved_pattern(_both(file)[1]),
     file_names=tuple(PARTNERS),
     preference=2,
     endings=(*PARTNERS, *PARTNERS.values()),

@@ -10,10 +10,10 @@ from ..engine.encoder import Encoder
 from ..engine.framing import NO_FRAME, Frame
 from ..schemes.wordpiece import WordPiece
 from .beside import content_of, read_config
-from .configured import warn_of_moved_ids, with_config, with_frame
+from .configured import finished, with_config, with_frame
 from .file import File, Format
 from .json_fields import Json
-from .tokenizer_classes import BERT, class_of
+from .tokenizer_classes import BERT, bert_normalizer, class_of
 from .tokenizer_json import from_json
 from .tokenizer_json_writing import frame_json
 
@@ -30,13 +30,7 @@ def bert_like(tokens: Iterable[str], config: Json, split: Json | None = None) ->
         frame = Frame((ids[names["cls_token"]],), (ids[names["sep_token"]],))
     encoder = from_json(
         {
-            "normalizer": {
-                "type": "BertNormalizer",
-                "clean_text": True,
-                "handle_chinese_chars": bool(config.get("tokenize_chinese_chars", True)),
-                "strip_accents": config.get("strip_accents"),
-                "lowercase": bool(config.get("do_lower_case", not cased)),
-            },
+            "normalizer": bert_normalizer(config, lowercase=not cased),
             "pre_tokenizer": split or {"type": "BertPreTokenizer"},
             "post_processor": frame_json(frame, spellings),
             "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
@@ -59,14 +53,13 @@ def _read(file: File, pattern: str | None) -> Encoder:
         odd_start = number == 1 and (not token or " " in token)  # as in a header, or another kind of file
         if odd_start or "\t" in token:
             raise file.error(f"expected one token, whose line gives its id, found {token!r:.60}", number)
-    config = read_config(file)
+    config = read_config(file, file.stands_for_folder)
     if class_of(config, "vocab.txt"):
         encoder = bert_like(tokens, {"do_lower_case": True, **BERT.roles, **config})
         encoder = with_frame(encoder, "cls_token", "sep_token")
     else:
         encoder = bert_like(tokens, config)
-    warn_of_moved_ids(file, encoder, config)
-    return encoder
+    return finished(file, encoder, config)
 
 
 def _write(encoder: Encoder, path: Path) -> dict[Path, bytes]:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 from ..core.arguments import checked_path, whole_number
 from ..core.errors import TokvizError
+from ..core.files import write_atomically
 from ..core.labels import number, plural, shorten
 from ..core.record import Candidate, Record, Step, replay
 from ..engine.trace import Trace
-from ..formats.writing import write_atomically
 from ..schemes.lattice_steps import Arrival, ReadBack, stated
 from ..schemes.merge_steps import MergeStep, worth
 from ..schemes.trie_steps import Walk

@@ -56,6 +56,9 @@ class MergeStep(Step):
     def candidates(self) -> list[Candidate]:
         return pairs_on(self.record, self.tokens_before, self.left)
 
+    def value_of(self, candidate: Candidate) -> str:
+        return "–" if candidate.value is None else worth(self.record.lexicon, candidate.value).partition(" ")[2]
+
     @property
     def explanation(self) -> str:
         record, rival = self.record, self.rival

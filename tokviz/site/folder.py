@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core.errors import TokvizError
+from ..core.files import write_atomically
 from ..core.labels import plural
-from ..formats.writing import write_atomically
 
 LIST = ".tokviz-site.json"
 
