@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 from ..core.arguments import checked_text
 from ..core.errors import TokvizError
 from ..engine.encoder import Encoder
+from ..formats.beside import ROLES
+from .control_tokens import CLOSE, MARKER, OPEN, control_tokens, with_markers
 from .limits import size_of
 from .messages import checked_dicts, checked_messages, plain
 
 # Text that is no message's. "unknown" is for what a template mixed from several sources and then rewrote.
 _OTHER_SOURCES = ("template", "unknown", "tools", "documents")
 _OPTIONS_OF_TRANSFORMERS = (
-    *("tokenize", "padding", "truncation", "max_length", "return_tensors", "return_dict", "tokenizer_kwargs"),
-    *("return_assistant_tokens_mask", "sanitize_control_tokens"),
+    *("tokenize", "padding", "truncation", "max_length", "tokenizer_kwargs"),
+    *("return_tensors", "return_dict", "return_assistant_tokens_mask"),
 )
 _OPEN_END = "TOKVIZ_OPEN_END "
 
@@ -32,6 +34,7 @@ class Rendered(NamedTuple):
     text: str
     passages: list[Passage]  # in order, and together all of the text
     roles: list[str]  # of each message
+    markers: list[tuple[int, str]]  # where `sanitize_control_tokens` had put one, and which
 
 
 def render_chat(
@@ -57,11 +60,17 @@ def render_chat(
     left_open = variables.pop("continue_final_message", False)
     if left_open:
         _leave_open(chat[-1], left_open, add_generation_prompt)
+    roles = [str(message.get("role", "")) for message in chat]
+    sanitize = variables.pop("sanitize_control_tokens", None)
+    if sanitize is None:
+        sanitize = encoder.about.get("sanitize_control_tokens")
+    if sanitize:
+        inputs = [chat, tools, documents, plain(variables)]
+        chat, tools, documents, variables = with_markers(inputs, control_tokens(encoder, source))
 
     sources: list[Source] = [*_OTHER_SOURCES, *range(len(chat))]
     mark = {each: chr(at) for at, each in enumerate(sources)}
     marked = [owned.belonging_to(mark[at], message) for at, message in enumerate(chat)]
-    roles = [str(message.get("role", "")) for message in chat]
     for message, role in zip(marked, roles):
         if role.isidentifier() and "role" in message:  # an ordinary role is part of the template's heading
             message["role"] = role
@@ -75,14 +84,22 @@ def render_chat(
         "add_generation_prompt": add_generation_prompt,
     }
     output = sandbox.render(source, given)
-    if not tokens:
-        for name in sorted(sandbox.variables_read(source) & {"bos_token", "eos_token"} - given.keys()):
+    for name in sorted(sandbox.variables_read(source) - given.keys()):
+        if name.endswith("_token") and not (tokens and name in ROLES):  # a model need not have every role
             warnings.warn(f"The template reads {name}, which this tokenizer does not name. Pass {name}=.", stacklevel=3)
     if left_open:
         output = output[: _open_end(output, chat[-1]["content"])]
+    markers = [(found.start() - at, found[0]) for at, found in enumerate(MARKER.finditer(output)) if sanitize]
+    if markers:
+        output = owned.with_owners(*_unmarked(output, owned.owners_of(output)))
     runs = re.finditer(r"(?s)(.)\1*+", owned.owners_of(output))
     passages = [Passage(run.start(), run.end(), sources[ord(run[1])]) for run in runs]
-    return Rendered(str.__str__(output), passages, roles)
+    return Rendered(str.__str__(output), passages, roles, markers)
+
+
+def _unmarked(text: str, owners: str) -> tuple[str, str]:
+    kept = [found.span() for found in re.finditer(f"[^{OPEN}{CLOSE}]+", text)]
+    return MARKER.sub("", text), "".join(owners[start:end] for start, end in kept)
 
 
 def _template(about: Mapping[str, Any], asked: str | None, has_tools: bool) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from ..analysis.alignment import Item
 from ..core.errors import TokvizError
 from ..tokenizer import Tokenizer
-from ..views.markup import Content, badge, div, note, sentence, when
+from ..views.chat import draw_chat
+from ..views.markup import Content, div, note, sentence, when
 
 EXAMPLE = "user: Do otters hold hands?\nassistant: Sea otters do.\nuser: Why?"
 _HEADING = re.compile(r"(?im)^(system|developer|user|assistant|tool): ?")
@@ -27,19 +28,28 @@ def read_messages(typed: str) -> list[tuple[dict[str, str], int]]:
     ]
 
 
+def has_template(tok: Tokenizer) -> bool:
+    return bool(tok.encoder.about.get("chat_template"))
+
+
 class ShownChat:
-    """A typed chat, as the first of the tokenizers that has a template renders it."""
+    """A typed chat, as each tokenizer's own template renders it."""
 
     def __init__(self, typed: str, tokenizers: Sequence[Tokenizer]) -> None:
-        rows = [row for row, tok in enumerate(tokenizers) if tok.encoder.about.get("chat_template")]
-        if not rows:
+        if not tokenizers:
             raise TokvizError("None of these tokenizers has a chat template. Add one that has, such as smollm2.")
-        self.who = badge(rows[0]) if len(tokenizers) > 1 else tokenizers[0].name
+        self.tokenizers = tokenizers
         self.messages = read_messages(typed)
         self.invites_answer = self.messages[-1][0]["role"] != "assistant"
         messages = [message for message, _ in self.messages]
-        self.chat = tokenizers[rows[0]].chat(messages, add_generation_prompt=self.invites_answer)
+        self.chats = [tok.chat(messages, add_generation_prompt=self.invites_answer) for tok in tokenizers]
+        self.chat = self.chats[0]
         self.smuggled = {self.chat[at].start for at in self.chat.smuggled}
+        # Only then can they be lined up and stepped through, as any text is.
+        self.is_one_text = all(tok.encode(self.chat.text) == chat.ids for tok, chat in zip(tokenizers, self.chats))
+
+    def one_by_one(self) -> Content:
+        return [(div("title", chat.run.name), draw_chat(chat)) for chat in self.chats]
 
     def place_of(self, caret: int) -> int:
         """Where a place in the box lies in the rendered text."""
@@ -54,10 +64,10 @@ class ShownChat:
         is_the_templates = self.chat.source_of(item.token) == "template"
         return "plain" if item.role == "ordinary" and is_the_templates else None
 
-    def summary(self) -> Content:
+    def summary(self, others: Sequence[Tokenizer]) -> Content:
         opening = when(self.invites_answer, ", and opens the answer")
-        key = note(
-            f"The template of {self.who} adds the grey text{opening}. Start a message with system:, user: or assistant:"
-        )
-        warnings = self.chat.explanation.split("\n")[1:2]
-        return key, (div("why", sentence(each)) for each in warnings)
+        who = "Each model's own template" if len(self.chats) > 1 else f"The template of {self.tokenizers[0].name}"
+        key = note(f"{who} adds the grey text{opening}. Start a message with system:, user: or assistant:")
+        aside = note(f"Not shown, for want of a chat template: {', '.join(tok.name for tok in others)}.")
+        warnings = self.chat.explanation.split("\n")[1:2] if self.is_one_text else []
+        return key, aside if others else None, (div("why", sentence(each)) for each in warnings)

@@ -10,6 +10,7 @@ from typing import Any
 from ..analysis.alignment import Alignment
 from ..analysis.survey import Survey
 from ..core.labels import plural
+from ..engine.run import Counts
 from ..loading import load
 from ..pipeline.span import Range
 from ..tokenizer import Tokenizer
@@ -17,7 +18,7 @@ from ..views.flow import Flow, details_line
 from ..views.markup import Content, div, join, note, span
 from ..views.player import player, segment_at
 from ..views.static import token_rows
-from .chat_mode import EXAMPLE, ShownChat
+from .chat_mode import EXAMPLE, ShownChat, has_template
 from .explorer_controls import EXAMPLES, Shelved, landmarks, navigation, pills
 from .widget import Widget, choice, menu, picker, region, text_box, typed, within_limit
 
@@ -78,17 +79,24 @@ class Explorer(Widget):
             self._caret_moved = True
         if (change.name, change.new) == ("_kind", "chat"):
             self._begin_chat()
+        if change.name == "_kind":
+            self._resurvey()
         super()._changed(change)
 
     def _begin_chat(self) -> None:
         """With something to show: a tokenizer that has a template, and messages in place of an example text."""
-        if not any(each.tok.encoder.about.get("chat_template") for each in self._shelf.values()):
+        if not any(has_template(each.tok) for each in self._shelf.values()):
             self._add(load("smollm2"))
         if self.text in ("", *EXAMPLES.values()):
             self.text = EXAMPLE
 
+    @property
+    def _active(self) -> dict[int, Shelved]:
+        """In a chat, the tokenizers that have no template step aside."""
+        return {at: each for at, each in self._shelf.items() if self._kind != "chat" or has_template(each.tok)}
+
     def _shown_chat(self) -> ShownChat | None:
-        tokenizers = tuple(each.tok for each in self._shelf.values())
+        tokenizers = tuple(each.tok for each in self._active.values())
         return self._chat(within_limit(self.text), tokenizers) if self._kind == "chat" else None
 
     def _shown_text(self) -> str:
@@ -121,12 +129,13 @@ class Explorer(Widget):
         self._resurvey()
 
     def _resurvey(self) -> None:
-        self._survey = Survey([each.tok for each in self._shelf.values()])
+        self._survey = Survey([each.tok for each in self._active.values()])
         self._pair = self._row = None
 
     def _on_copy(self, number: str) -> dict[str, str]:
         tok = self._shelf[int(number)].tok
-        ids = tok.encode(self._shown_text())
+        chat = self._shown_chat()
+        ids = chat.chats[chat.tokenizers.index(tok)].ids if chat else tok.encode(self._shown_text())
         name = re.sub(r"\W+", "-", tok.name).strip("-")
         return {"name": f"{name}-ids.json", "text": json.dumps(ids), "about": f"{plural(len(ids), 'id')} of {tok.name}"}
 
@@ -185,17 +194,21 @@ class Explorer(Widget):
         return next((pair for pair in pairs if self._row in pair), pairs[0])
 
     def _tools(self) -> Content:
-        return pills(self._shelf, self._survey if self._is_drawn else None)
+        return pills(self._active, self._totals)
 
     def _draw(self) -> Mapping[str, Content]:
         survey = self._survey
-        self._is_drawn = False  # if drawing fails, the totals are not of this text
+        self._totals: list[Counts] | None = []  # if drawing fails, there are none; None while they are being counted
         if not self._shelf:
             return {"player": note("Add a tokenizer to begin.")}
         chat = self._shown_chat()
+        aside = [each.tok for at, each in self._shelf.items() if at not in self._active]
+        if chat and not chat.is_one_text:
+            self._totals = [each.run.counts for each in chat.chats]
+            return {"player": chat.one_by_one(), "chat": chat.summary(aside)}
         survey.edit(self._shown_text())
         survey.advance(AT_ONCE, at_least_one=survey.is_one_block)
-        self._is_drawn = True
+        self._totals = list(survey.counts) if survey.done else None
         caret = chat.place_of(self._caret) if chat else min(self._caret, len(self.text))
         if self._caret_moved:
             self._caret_moved = self._is_scrolling = False
@@ -216,13 +229,15 @@ class Explorer(Widget):
             "rows": rows,
             "map": landmarks(survey, focus),
             "player": steps,
-            "chat": chat.summary() if chat else None,
+            "chat": chat.summary(aside) if chat else None,
         }
 
     def _still(self) -> Content:
         if not self._shelf:
             return None
-        runs = [each.tok.tokenize(self._shown_text()).run for each in self._shelf.values()]
+        if (chat := self._shown_chat()) and not chat.is_one_text:
+            return chat.one_by_one()
+        runs = [each.tok.tokenize(self._shown_text()).run for each in self._active.values()]
         alignment, _ = self._around(0, STILL)
         focus = next((each.low.coordinate for each in alignment.disputed), 0)
         steps = player(alignment, focus, rows=self._chosen_rows(alignment, focus), live=False)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..analysis.alignment import Alignment
 from ..analysis.survey import Survey
 from ..core.labels import plural, shorten
+from ..engine.run import Counts
 from ..switches import find_switch
 from ..tokenizer import Tokenizer
 from ..views.markup import Content, Html, div, letter, span, tag, when
@@ -39,20 +40,19 @@ def _short_name(tok: Tokenizer) -> str:
     return shorten(" · ".join([shorten(variant.source.rpartition("/")[2], 22), *variant.switches]), 36)
 
 
-def pills(shelf: Mapping[int, Shelved], survey: Survey | None) -> Iterator[Content]:
-    """Each tokenizer with its letter, its total, and what can be done with it."""
-    totals: list[Content] = [None] * len(shelf)
-    if survey and survey.done:
-        totals = [span("count", str(counts)) for counts in survey.counts]
-    elif survey:
+def pills(shelf: Mapping[int, Shelved], counts: Sequence[Counts] | None) -> Iterator[Content]:
+    """Each tokenizer with its letter, its total, and what can be done with it. `counts` is None while counting."""
+    if counts is None:
         totals = [span("count pending", "counting…", data_pending=True)] * len(shelf)
+    else:
+        totals = [span("count", str(each)) for each in counts]
     for row, (number, (tok, switches)) in enumerate(shelf.items()):
         offers = {f"{number}:{name}": f"{name}: {find_switch(name).symptom}" for name in switches}
         yield span(
             "pill",
             span("letter", letter(row)) if len(shelf) > 1 else None,
             span("label", _short_name(tok), title=tok.variant.title),
-            totals[row],
+            totals[row : row + 1],
             menu("+ switch", "switch", offers),
             button("⧉", "copy", number, aria_label=f"copy the ids of {tok.name}", title="copy the ids"),
             button("↓", "download", number, aria_label=f"download the ids of {tok.name}", title="download the ids"),
