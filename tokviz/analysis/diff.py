@@ -9,6 +9,7 @@ from ..core.display import Result
 from ..core.labels import distinct, quote, visible
 from ..core.lexicon import Entry
 from ..corpus.documents import Corpus, documents
+from ..corpus.samples import SAMPLES, parallel_texts, sample_text
 from ..derived.structure import differing_parts
 from ..derived.trial import full_trial, ids_of
 from ..loading import Loadable, load
@@ -16,7 +17,7 @@ from ..tokenizer import Tokenizer
 from .alignment import Alignment
 from .comparison import Difference, align, differences_in
 from .diff_corpus import CorpusChange, corpus_change
-from .diff_parts import Change, PartingMerge, changes, first_merge
+from .diff_parts import Change, PartingMerge, changes, first_merge, length_changes
 from .diff_tokens import MovedToken, TokenChanges, newly_unreachable, token_changes
 
 if TYPE_CHECKING:
@@ -41,15 +42,42 @@ class Diff(Result):
 
     @property
     def same(self) -> bool:
-        """Whether they give the same ids, with and without `add_special_tokens`."""
-        return self.example is None
+        """Whether they give the same ids, with and without `add_special_tokens`, and truncate and pad alike."""
+        return self.example is None and not self._lengths
+
+    def __bool__(self) -> bool:
+        return self.same
+
+    @cached_property
+    def _lengths(self) -> list[Change]:
+        return length_changes(self.a.encoder, self.b.encoder)
+
+    @cached_property
+    def everyday(self) -> tuple[int, int]:
+        """On how many lines of the bundled samples the ids differ, and of how many."""
+        texts = [*map(sample_text, SAMPLES), *parallel_texts().values()]
+        lines = [line for text in texts for line in text.splitlines(keepends=True) if line.strip()]
+        differing = 0 if self.example is None else sum(self.a.encode(line) != self.b.encode(line) for line in lines)
+        return differing, len(lines)
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether they differ, but on no everyday text that was tried."""
+        if (
+            self.example is None
+            or self._lengths
+            or self.everyday[0]
+            or (self.corpus and (self.corpus.change or self.corpus.words))
+        ):
+            return False
+        return self.a.encode("", add_special_tokens=True) == self.b.encode("", add_special_tokens=True)
 
     @property
     def shown_by(self) -> str:
         """What the verdict rests on: an "example", their "structure", or only "trying"."""
-        if not self.same:
+        if self.example is not None:
             return "example"
-        return "trying" if self.differing else "structure"
+        return "trying" if self.differing and self.same else "structure"
 
     @property
     def names(self) -> list[str]:
@@ -73,13 +101,13 @@ class Diff(Result):
     @cached_property
     def difference(self) -> Difference | None:
         """Where they cut the example differently, if they do."""
-        return None if self.same else next(iter(differences_in(self.alignment)), None)
+        return None if self.example is None else next(iter(differences_in(self.alignment)), None)
 
     @property
     def stage(self) -> str | None:
         """Where they part on the example."""
         if self.example is None:
-            return None
+            return self._lengths[0].part if self._lengths else None
         if self.difference:
             return self.difference.stage
         if self._only_when_framed:
@@ -95,14 +123,28 @@ class Diff(Result):
     @property
     def verdict(self) -> str:
         both = " and ".join(self.names)
+        if self.example is None and self._lengths:
+            return f"{both} differ in their {' and '.join(change.part for change in self._lengths)}."
         if self.example is None:
             return f"{both} give the same ids{'' if self.shown_by == 'structure' else ' on every text tried'}."
         if self._only_when_framed:
             return f"{both} differ once special tokens are added."
-        return f"{both} differ on {quote(visible(self.example)) if self.example else 'the empty text'}."
+        example = quote(visible(self.example)) if self.example else "the empty text"
+        differing, lines = self.everyday
+        if differing:
+            return f"{both} differ on {differing:,} of {lines:,} sample lines. A short example is {example}."
+        if self.is_slight:
+            return f"{both} agree on all {lines:,} sample lines, but differ on {example}."
+        return f"{both} differ on {example}."
 
     @property
     def explanation(self) -> str:
+        if self.example is None and self._lengths:
+            first, second = self.names
+            settings = " ".join(
+                f"{one.part.capitalize()}: {one.a} in {first}; {one.b} in {second}." for one in self._lengths
+            )
+            return f"{settings} tokenizers applies that, and tokviz does not. No other difference in ids was found."
         if self.shown_by == "structure":
             return "Shown by structure: their stages, tokens and rules for cutting are alike, so no text can differ."
         if self.shown_by == "trying":
@@ -138,12 +180,12 @@ class Diff(Result):
     @cached_property
     def unreachable(self) -> list[Entry]:
         """The tokens of `b` that their own text gives in `a`, but no longer in `b`."""
-        return [] if self.same else newly_unreachable(self.a.encoder, self.b.encoder, self._tokens.kept)
+        return [] if self.example is None else newly_unreachable(self.a.encoder, self.b.encoder, self._tokens.kept)
 
     @cached_property
     def changes(self) -> list[Change]:
         """The stages, special tokens, framing and chat template, where they are not alike."""
-        return changes(self.a.encoder, self.b.encoder, self.differing)
+        return [*self._lengths, *changes(self.a.encoder, self.b.encoder, self.differing)]
 
     @cached_property
     def first_merge(self) -> PartingMerge | None:
@@ -179,8 +221,10 @@ class Diff(Result):
         return pd.DataFrame(list(self._rows()), columns=["change", "what", "a", "b"], dtype=object)
 
     def __repr__(self) -> str:
-        if self.example is None:
+        if self.same:
             return f"<Diff: the same ids, shown by {self.shown_by}>"
+        if self.example is None:
+            return f"<Diff: they differ in {self.stage}>"
         return f"<Diff: they differ on {self.example!r:.60} ({self.stage})>"
 
 

@@ -9,7 +9,8 @@ from ..core.lexicon import Lexicon
 from ..core.merges import Pair
 from ..derived import structure
 from ..engine.encoder import Encoder
-from ..formats.beside import ROLES
+from ..formats.beside import ROLES, roles_of
+from ..formats.tokenizer_json_writing import LENGTH_KEYS
 from ..pipeline.added import AddedToken
 from ..pipeline.splitters import Splitter
 from ..pipeline.stage import Stage
@@ -116,6 +117,27 @@ def _cutting(encoder: Encoder, other: Encoder) -> list[Stage]:
     return [*stages, encoder.spelling] if encoder.spelling and not other.spelling else stages
 
 
+def _length_setting(encoder: Encoder, key: str) -> str:
+    """In words, as far as it bears on one text's ids. Padding to a batch's longest does not."""
+    setting = encoder.about.get(key, {})
+    strategy = setting.get("strategy")
+    length = setting.get("max_length", strategy.get("Fixed") if isinstance(strategy, dict) else None)
+    multiple = setting.get("pad_to_multiple_of")
+    if length is None and not multiple:
+        return "none"
+    parts = [] if length is None else [f"to {length} tokens"]
+    if multiple:
+        parts.append(f"to a multiple of {multiple}")
+    if "pad_id" in setting:
+        parts.append(f"with id {setting['pad_id']}")
+    return ", ".join([*parts, f"on the {str(setting.get('direction', 'right')).lower()}"])
+
+
+def length_changes(a: Encoder, b: Encoder) -> list[Change]:
+    found = (Change(key, _length_setting(a, key), _length_setting(b, key)) for key in LENGTH_KEYS)
+    return [change for change in found if change.a != change.b]
+
+
 def changes(a: Encoder, b: Encoder, differing: list[str]) -> list[Change]:
     found = []
     if structure.NORMALIZER in differing:
@@ -130,7 +152,7 @@ def changes(a: Encoder, b: Encoder, differing: list[str]) -> list[Change]:
     }
     if structure.LOOKUP in differing:
         described["whole pieces"] = (_lookup(a.lexicon), _lookup(b.lexicon))
-    if a.about and b.about:  # a format that names no roles has not changed them
+    if roles_of(a.about) and roles_of(b.about):  # a format that names no roles has not changed them
         described |= {role: (_role(a, role), _role(b, role)) for role in ROLES}
     found += [Change(part, *each) for part, each in described.items() if each[0] != each[1]]
     return [*found, *_chat_templates(a, b), *_special_tokens(a, b)]

@@ -6,10 +6,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..core.errors import TokvizError
+from ..core.files import check_input
 from ..corpus.documents import documents
 from ..diagnosis import diagnosis
 from ..diagnosis.check import check_program, checked_timeout
 from ..diagnosis.pasted_ids import parse_ids
+from ..diagnosis.printing import MAX_PRINTED
 from ..diagnosis.programs import from_command
 from ..views import terminal
 from .common import (
@@ -58,9 +60,8 @@ def _verdict(options: Namespace, found: diagnosis.Diagnosis, *if_wrong: str) -> 
         "error",
         "explanation",
     )
-    fields += ("findings", "coverage")
-    is_only_framed = found.causes and not (found.faults or found.findings)
-    lines = [found.explanation] if found.correct or found.error or is_only_framed else [found.explanation, *if_wrong]
+    fields += ("findings", "coverage", "raised")
+    lines = [found.explanation] if found.error or found.has_right_ids else [found.explanation, *if_wrong]
     try:
         report(options, found, map(terminal.harmless, lines), lambda: {name: getattr(found, name) for name in fields})
         sys.stdout.flush()
@@ -96,6 +97,10 @@ def _read_ids(options: Namespace) -> str:
 def check(options: Namespace) -> int:
     """Test a tokenizer program, in any language, and say what it gets wrong."""
     program = from_command(options.command, checked_timeout(options.timeout))
+    for word in options.command.split():  # such as the program's own source
+        check_input(word.strip("'\""))
     corpus = documents(options.corpus, options.encoding)
     found = check_program(given_tokenizer(options), program, framed=options.add_special_tokens, corpus=corpus)
+    if len(found.text) > MAX_PRINTED:
+        return _verdict(options, found, f"\nThe smallest failing text has {len(found.text):,} characters: see --json.")
     return _verdict(options, found, f"\nThe smallest failing case, as a test:\n{found.regression_test}")

@@ -8,17 +8,7 @@ from ..analysis import diff as analysis
 from ..core.lexicon import Entry
 from ..loading import load_with_spare_pattern
 from ..views.diff import diff_lines
-from .common import (
-    Commands,
-    add_command,
-    check_outputs,
-    corpus_files,
-    encoding_option,
-    output_options,
-    pattern_option,
-    report,
-    tokenizer_files,
-)
+from .common import Commands, add_command, encoding_option, output_options, pattern_option, report
 
 
 def add_to(commands: Commands) -> None:
@@ -34,7 +24,7 @@ def _as_json(found: analysis.Diff) -> dict[str, Any]:
     def listed(entries: list[Entry]) -> list[dict[str, Any]]:
         return [{**entry._asdict(), "bytes": entry.bytes.hex()} for entry in entries]
 
-    plain = ("names", "same", "shown_by", "example", "ids", "stage", "explanation", "tried")
+    plain = ("names", "same", "shown_by", "example", "ids", "stage", "explanation", "tried", "everyday")
     corpus = found.corpus and {**found.corpus._asdict(), "words": [word._asdict() for word in found.corpus.words]}
     return {
         **{name: getattr(found, name) for name in plain},
@@ -48,9 +38,7 @@ def _as_json(found: analysis.Diff) -> dict[str, Any]:
 
 def diff(options: Namespace) -> int:
     """Say whether two tokenizers give the same ids and, if not, on what text and why."""
-    sources = [options.a, options.b]
-    check_outputs([options.html], [*tokenizer_files(sources), *corpus_files(options.corpus or [])])
-    a, b = load_with_spare_pattern(sources, options.pattern)
+    a, b = load_with_spare_pattern([options.a, options.b], options.pattern)
     found = analysis.diff(a, b, options.corpus, encoding=options.encoding)
     report(options, found, diff_lines(found), lambda: _as_json(found))
     return 0 if found.same else 1

@@ -4,10 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
-from ..core.labels import quote, visible
 from ..core.pickling import WithoutCaches
 from ..inspection.markers import markers_of
 from ..mistakes.framing import ADD_BOS, ADD_EOS
@@ -112,25 +110,3 @@ class Case(WithoutCaches):
         expected, given = self.compared[start : start + most], self.given[start : start + most]
         blocks = SequenceMatcher(None, expected, given, autojunk=False).get_opcodes()
         return [Stretch(kind == "equal", expected[a:b], given[c:d]) for kind, a, b, c, d in blocks]
-
-    def likeliest_stage(self) -> str:
-        lexicon, framing = self.tok.encoder.lexicon, self.tok.encoder.framing
-        own = framing.inward(self.given)
-        if not own:
-            return "the call itself, as there are no ids at all"
-        for given, id in zip(self.given, own):
-            if id not in lexicon.spellings:
-                return f"the vocabulary, which has no id {given}"
-        here = slice(self.first_difference, self.first_difference + 1)
-        if any(lexicon.role(id) == "special" for id in own[here] + framing.inward(self.compared[here])):
-            return "special tokens or framing"
-        run = self.tok.using(*self.carried).tokenize(self.text, add_special_tokens=self.framed).run
-        if spelled(self.tok, self.given) != spelled(self.tok, self.compared):
-            other = quote(visible(self.tok.decode(self.body[:50])))
-            return f"the normalizer or the vocabulary, as the ids stand for other text: {other}"
-        their_cuts = set(accumulate(len(lexicon.bytes_of[id]) for id in own))
-        our_cuts = accumulate(len(token.bytes) for token in run.tokens)
-        piece_ends = {placed.piece: cut for placed, cut in zip(run.placed, our_cuts)}
-        if their_cuts.issuperset(piece_ends.values()):
-            return "the scheme, as the text and its pieces agree"
-        return "the split, as a token spans two pieces"

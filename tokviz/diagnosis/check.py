@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from ..core.errors import TokvizError
@@ -11,18 +12,18 @@ from ..loading import Loadable, load
 from ..tokenizer import Tokenizer
 from .case import Case, Causes, frame_carried
 from .coverage import sweeps
-from .diagnosis import Diagnosis, from_fits
+from .diagnosis import MAX_TEXT, Diagnosis, from_fits
 from .findings import findings_of
 from .other_text import other_text_finding, usual_change
 from .other_tokens import added_tokens_behind
 from .other_vocabulary import other_vocabulary_finding
 from .probes import PROBES, probes, separating_text, shrink, special_probes
-from .programs import Program, ProgramError, Raised, from_callable
-from .search import Fit, Search, best_first
+from .programs import BATCH, Program, ProgramError, Raised, from_callable
+from .search import MAX_CAUSES, Fit, Search, best_first
 
-BATCH = 100_000  # characters for one run of a program
 SHRINKING_BATCH = 20_000
-MAX_SHRINKING = 2_000_000  # characters in all
+MAX_SHRINKING = 2_000_000  # characters, for one text
+MAX_RAISED = 10  # texts that a program may fail on, before it is given no more
 
 
 def check(
@@ -74,21 +75,46 @@ class Examination:
 
     def __init__(self, tok: Tokenizer, program: Program, framed: bool) -> None:
         self.tok, self.program, self.framed = tok, program, framed
-        self.cases = self.run(probes(tok))  # what the mistakes will have to reproduce
-        self.coverage = [f"{len(self.cases)} probes for known mistakes"]
-        self.refuses_specials = False
-        try:
-            self.cases |= self.run(special_probes(tok))
-        except Raised:  # tiktoken, for one, raises there on purpose
-            self.refuses_specials = True
+        self.raised: dict[str, str] = {}  # each smallest text that the program fails on, and how
+        self.refused: list[str] = []  # special tokens, on which tiktoken, for one, raises on purpose
+        self.longest = 0
+        program(PROBES[:1])  # if it fails on this, there is nothing to go on with
+        if (specials := special_probes(tok)) and self._error_on(specials):
+            self.refused = [token.content for token in tok.encoder.added if token.special]
+        self.cases = self.run([*probes(tok), *([] if self.refused else specials)])  # for the mistakes to reproduce
         self.count = len(self.cases)
-        self.shrunk = 0
+        self.coverage = [f"{self.count} probes for known mistakes"]
         # The model's own frame is set aside, so that the search for a real fault goes on behind it.
         self.frame: Causes = () if framed else frame_carried(tok, self.cases.values())
         self.reference = tok.using(*self.frame)
 
-    def run(self, texts: Sequence[str]) -> dict[str, list[int]]:
-        return dict(zip(texts, self.program(texts))) if texts else {}
+    def _error_on(self, texts: Sequence[str]) -> Raised | None:
+        try:
+            self.program(texts)
+        except Raised as error:
+            return error
+        return None
+
+    def run(self, texts: Iterable[str]) -> dict[str, list[int]]:
+        """The ids for the texts, with whatever the program is known to fail on taken out of them."""
+        avoided = [*self.refused, *self.raised]
+        kept = [text for text in (_without(avoided, each) for each in texts) if text not in avoided]
+        try:
+            return dict(zip(kept, self.program(kept))) if kept else {}
+        except Raised:
+            has_enough = len(self.raised) >= MAX_RAISED
+        if has_enough and not 1 < len(kept) <= 2 * len(PROBES):  # halving costs a run each time
+            return {}
+        if len(kept) > 1:
+            return self.run(kept[: len(kept) // 2]) | self.run(kept[len(kept) // 2 :])
+        smallest = shrink(kept[0], self._raising)
+        if not (error := self._error_on([smallest])):
+            raise ProgramError("it fails on a text only some of the time.")
+        self.raised[smallest] = str(error)
+        return self.run(kept)
+
+    def _raising(self, texts: Iterable[str]) -> Iterator[bool]:
+        return (bool(self._error_on([text])) for text in islice(texts, 200))
 
     def wrong_in(self, cases: dict[str, list[int]]) -> list[str]:
         encode = self.reference.encode
@@ -98,29 +124,48 @@ class Examination:
         """The failures in the first batch that has any."""
         if wrong := self.wrong_in(self.cases):
             return wrong
-        for sweep in sweeps(self.tok, corpus, their_tokens, self.refuses_specials):
+        for sweep in sweeps(self.tok, corpus, their_tokens, bool(self.refused)):
             for batch in batches(sweep.texts, BATCH):
                 cases = self.run(batch)
                 self.count += len(cases)
+                self.longest = max([self.longest, *map(len, cases.values())])
                 if wrong := self.wrong_in(cases):
                     self.cases |= cases
                     return wrong
+                if len(self.raised) >= MAX_RAISED:
+                    return []
             self.coverage.append(sweep.covered)
         return []
 
-    def failing(self, texts: Sequence[str]) -> Iterator[bool]:
-        """For shrinking, which stops at the first failure. It gives up in the end, as a long text may be needed."""
-        for batch in batches(texts, SHRINKING_BATCH):
-            self.shrunk += sum(map(len, batch))
-            if self.shrunk > MAX_SHRINKING:
-                return
-            cases = self.run(batch)
-            wrong = set(self.wrong_in(cases))
-            yield from (text in wrong for text in batch)
+    def smallest(self, wrong: str) -> Case:
+        """It gives up in the end, as a long text may be needed."""
+        spent = 0
+        failures = {wrong: self.cases[wrong]}  # kept, as a program with dropout would not give them again
+
+        def failing(texts: Iterable[str]) -> Iterator[bool]:
+            nonlocal spent
+            for batch in batches(texts, SHRINKING_BATCH):
+                spent += sum(map(len, batch))
+                if spent > MAX_SHRINKING + 4 * len(wrong):
+                    return
+                cases = self.run(batch)
+                failures.update({text: cases[text] for text in self.wrong_in(cases)})
+                yield from (text in failures for text in batch)
+
+        text = shrink(wrong, failing)
+        return Case(self.tok, text, failures[text], self.framed)
 
     def scope(self, count: int) -> str:
-        skipped = " (it refuses the text of special tokens, which was left out)" if self.refuses_specials else ""
+        skipped = " (it refuses the text of special tokens, which was left out)" if self.refused else ""
+        if self.raised:
+            skipped += " (with what it fails on left out)"
         return f"the program's ids on all {count:,} texts{skipped}"
+
+
+def _without(parts: Sequence[str], text: str) -> str:
+    while part := next((part for part in parts if part and part in text), None):
+        text = text.replace(part, "")
+    return text
 
 
 def check_program(
@@ -134,43 +179,45 @@ def check_program(
     try:
         examination = Examination(tok, program, framed)
         wrong = examination.first_wrong(corpus, their_tokens)
-        if wrong:
-            return replace(_diagnosed(examination, wrong), coverage=tuple(examination.coverage))
+        found = _diagnosed(examination, wrong) if wrong else _without_wrong_ids(examination)
     except ProgramError as error:
         return Diagnosis(Case(tok, error.text, [], framed), correct=False, error=str(error))
+    return replace(found, coverage=tuple(examination.coverage), raised=tuple(examination.raised.values()))
+
+
+def _without_wrong_ids(examination: Examination) -> Diagnosis:
+    text, error = next(iter(examination.raised.items()), ("", None))
     return Diagnosis(
-        Case(tok, "", examination.cases[""], framed),
-        correct=not examination.frame,
+        Case(examination.tok, text, [] if error else examination.cases[""], examination.framed),
+        correct=not (examination.frame or error),
         causes=examination.frame,
-        scope=examination.scope(examination.count),
-        coverage=tuple(examination.coverage),
+        error=error,
+        scope=f"{examination.scope(examination.count)}, of up to {examination.longest:,} tokens",
         is_explained=True,
     )
 
 
 def _diagnosed(examination: Examination, wrong: list[str]) -> Diagnosis:
     tok = examination.tok
-    plainest = min(wrong, key=lambda text: (not text, not text.isascii(), len(text)))
-    smallest = shrink(plainest, examination.failing)
-    case = Case(tok, smallest, examination.run([smallest])[smallest], examination.framed)
-    # The failures come first, as they rule most sets out at once.
-    cases = {smallest: case.given} | {
-        text: examination.cases[text] for text in [*wrong, *examination.cases] if text != smallest
-    }
+    case = examination.smallest(min(wrong, key=lambda text: (not text, not text.isascii(), len(text))))
+    smallest = case.text
+    # The failures come first, as they rule most sets out at once. Each set encodes them anew, so long ones stay out.
+    others = (text for text in [*wrong, *examination.cases] if text != smallest and len(text) <= MAX_TEXT)
+    cases = {smallest: case.given} | {text: examination.cases[text] for text in others}
     search = Search(tok, examination.framed)
-    fits = best_first(search.fits(cases))
-    if len(fits) > 1 and not examination.refuses_specials:
-        text = separating_text(tok, [fit.causes for fit in fits])
-        if text is not None:
-            cases |= examination.run([text])
-            fits = best_first(search.fits(cases))
+    most = MAX_CAUSES if len(smallest) <= MAX_TEXT else 1
+    fits = best_first(search.fits(cases, most))
+    if len(fits) > 1 and (text := separating_text(tok, [tok.using(*fit.causes).encode for fit in fits])):
+        cases |= examination.run([text])
+        fits = best_first(search.fits(cases, most))
     scope = examination.scope(len(cases))
     if fits:
         found = from_fits(case, fits)
         return replace(found, scope=scope, findings=_findings_across(examination, cases, fits[0]))
-    sentence = Case(tok, PROBES[1], cases[PROBES[1]], examination.framed)
-    if PROBES[1] in wrong and (finding := other_vocabulary_finding(sentence, cases)):
-        return Diagnosis(sentence, False, scope=scope, findings=(finding,), is_explained=True)
+    if PROBES[1] in wrong:
+        sentence = Case(tok, PROBES[1], cases[PROBES[1]], examination.framed)
+        if finding := other_vocabulary_finding(sentence, cases):
+            return Diagnosis(sentence, False, scope=scope, findings=(finding,), is_explained=True)
     other = usual_change(case)
     if other is not None and search.fits({other: case.given}, 0):
         return Diagnosis(case, False, scope=scope, findings=(other_text_finding(case, other),))

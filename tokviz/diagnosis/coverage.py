@@ -1,7 +1,7 @@
 """The long part of `check`: texts that try all of a tokenizer, and a note of what each lot covers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from ..core.labels import plural
@@ -22,7 +22,7 @@ _UNSEEN = "\x00\x01\x7f\xad\u200b\u200d\ufeff\ue000"
 CHARACTERS = _LETTERS + _MARKS + _NUMBERS + _SIGNS + _SPACES + _UNSEEN
 _COMMONEST = "aZ1.' \n\r\t/"
 _ENDINGS = ("s", "t", "re", "ve", "m", "ll", "d")
-_CORPUS_TEXT = 2000  # characters
+MAX_TEXT = 1_000_000  # characters of the corpus in one call
 
 
 class Sweep(NamedTuple):
@@ -31,28 +31,27 @@ class Sweep(NamedTuple):
 
 
 def sweeps(tok: Tokenizer, corpus: Sequence[Source], their_tokens: Iterable[str], refused: bool) -> Iterator[Sweep]:
-    """The cheapest first. If the program refuses the text of special tokens, texts with one are left out."""
+    """The cheapest first. `refused` is whether the program refuses the text of special tokens."""
     added = tok.encoder.added
-    avoided = [token.content for token in added if token.special] if refused else []
-
-    def allowed(texts: Iterable[str]) -> Iterator[str]:
-        return (text for text in texts if not any(content in text for content in avoided))
-
-    own = list(allowed(token.content for token in added))
+    own = [token.content for token in added if not (refused and token.special)]
     if own:
-        yield Sweep(f"{len(own):,} of its {len(added):,} special and added tokens", allowed(_in_settings(own)))
-    others = [text for text in allowed(dict.fromkeys([*their_tokens, *OFTEN_ADDED.split()])) if text not in own]
-    yield Sweep(f"{len(others):,} tokens that the program might have added", allowed(_in_settings(others)))
+        yield Sweep(f"{len(own):,} of its {len(added):,} special and added tokens", _in_settings(own))
+    known = {token.content for token in added}
+    others = [text for text in dict.fromkeys([*sorted(their_tokens), *OFTEN_ADDED.split()]) if text not in known]
+    yield Sweep(f"{len(others):,} tokens that the program might have added", _in_settings(others))
     yield Sweep(f"every pair of {len(CHARACTERS)} characters from all Unicode classes", _across_classes())
     languages = parallel_texts()
     yield Sweep(f"everyday text in {len(languages)} languages", languages.values())
     texts, reached = reaching_every_token(tok)
     rest = " (no text was found for the rest)" if reached < len(tok.vocabulary) else ""
-    yield Sweep(f"{reached:,} of its {len(tok.vocabulary):,} tokens{rest}", allowed(texts))
+    yield Sweep(f"{reached:,} of its {len(tok.vocabulary):,} tokens{rest}", texts)
     if words := contests(tok):
-        yield Sweep(f"{plural(len(words), 'word')} in which two merges compete", allowed(packed(words, "\n")))
+        yield Sweep(f"{plural(len(words), 'word')} in which two merges compete", packed(words, "\n"))
     if corpus:
-        yield Sweep("your corpus", allowed(_slices(corpus)))
+        were_cut: list[str] = []
+        yield Sweep("your corpus", _whole_texts(corpus, were_cut))
+        if were_cut:
+            yield Sweep(f"but {plural(len(were_cut), 'text')} of it only {MAX_TEXT:,} characters at a time", [])
 
 
 def _in_settings(tokens: Iterable[str]) -> Iterator[str]:
@@ -78,11 +77,19 @@ def _across_classes() -> Iterator[str]:
     yield from ("a" * length for length in (99, 100, 101, 200, 201))  # WordPiece gives up on a long word
 
 
-def _slices(corpus: Sequence[Source]) -> Iterator[str]:
+def _whole_texts(corpus: Sequence[Source], were_cut: list[str]) -> Iterator[str]:
+    """A fault such as truncation shows only in a text's full length."""
     for source in corpus:
         if isinstance(source, Pool):
-            yield from _slices(source.parts)
+            yield from _whole_texts(source.parts, were_cut)
             continue
-        blocks = source.blocks() if isinstance(source, Document) else (text for _, text in source.rows())
-        for block in blocks:
-            yield from (block[at : at + _CORPUS_TEXT] for at in range(0, len(block), _CORPUS_TEXT))
+        texts = [source.blocks()] if isinstance(source, Document) else (iter([text]) for _, text in source.rows())
+        for blocks in texts:
+            characters = chain.from_iterable(blocks)
+            yield "".join(islice(characters, MAX_TEXT))
+            rest = "".join(islice(characters, MAX_TEXT))
+            if rest:
+                were_cut.append(source.name)
+            while rest:
+                yield rest
+                rest = "".join(islice(characters, MAX_TEXT))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from ..analysis.alignment import Alignment
@@ -11,10 +11,10 @@ from ..analysis.comparison import align, differences_in
 from ..core.arguments import checked_ids, checked_text
 from ..core.display import Result, table
 from ..core.errors import TokvizError
-from ..core.labels import plural, quote, visible
+from ..core.labels import Sentence, plural, quote, visible
 from ..core.memo import once_per_object
 from ..core.pickling import WithoutCaches
-from ..inspection.finding import Finding
+from ..inspection.finding import Finding, marked
 from ..inspection.in_ids import double_bos
 from ..loading import Loadable, load
 from ..mistakes.framing import ADD_BOS
@@ -26,12 +26,15 @@ from .other_vocabulary import other_vocabulary_finding
 from .pasted_ids import parse_ids
 from .probes import separating_text
 from .search import MAX_CAUSES, Fit, Search, best_first
-from .wording import about_the_frame, guesses, not_known
+from .two_parts import encode_in_parts, ways_that_fit
+from .wording import about_the_frame, opening, other_candidates
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_TEXT = 20_000
+MAX_LISTED = 6
+_INFERRED = {"two-parts", "in-parts"}  # the other findings can be seen in the ids
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,6 +48,15 @@ class Diagnosis(Result, WithoutCaches):
     findings: tuple[Finding, ...] = ()  # what is no switch; with the causes, they account for the ids
     coverage: tuple[str, ...] = ()  # from `check`, each kind of text that the program was run on
     is_explained: bool = False  # whether the causes and findings reproduce everything in the scope
+    raised: tuple[str, ...] = ()  # from `check`, each text that the program failed on, and how
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    @property
+    def has_right_ids(self) -> bool:
+        """Apart from the model's own frame."""
+        return self.correct or (self.is_explained and not (self.faults or self.findings))
 
     @property
     def faults(self) -> Causes:
@@ -73,7 +85,12 @@ class Diagnosis(Result, WithoutCaches):
     @cached_property
     def separating_text(self) -> str | None:
         """Where several sets of causes fit, a text on which they differ."""
-        return separating_text(self.case.tok, [self.causes, *self.alternatives]) if self.alternatives else None
+        if not self.alternatives:
+            return None
+        encoders = [self.case.tok.using(*causes).encode for causes in (self.causes, *self.alternatives)]
+        if "in-parts" in self.findings:
+            encoders[:1] = [partial(encode_in_parts, encoders[0], way) for way in ways_that_fit(self.case)[:1]]
+        return separating_text(self.case.tok, encoders)
 
     @property
     def regression_test(self) -> str:
@@ -85,9 +102,9 @@ class Diagnosis(Result, WithoutCaches):
 
     @property
     def explanation(self) -> str:
-        """The verdict, each cause and finding with its fix, and the decisive step."""
+        """What was seen, what would produce it, and the step at which the first candidate parts from the tokenizer."""
         differences = differences_in(reproduction(self)) if self.is_drawn_by_switches else []
-        return "\n".join([*verdict_sentences(self), *(each.explanation for each in differences[:1])])
+        return Sentence("\n".join([*verdict_sentences(self), *(each.explanation for each in differences[:1])]))
 
     def to_frame(self) -> "pd.DataFrame":
         """A row per stretch in which the two lists agree or differ: up to 500 ids, around the first difference."""
@@ -100,7 +117,7 @@ class Diagnosis(Result, WithoutCaches):
 
     def __repr__(self) -> str:
         if self.error:
-            return f"<Diagnosis: could not run: {self.error}>"
+            return f"<Diagnosis: {'' if self.coverage else 'could not run: '}{self.error}>"
         if self.correct:
             verdict = "no difference found" if self.coverage else "correct"
             return f"<Diagnosis: {', but '.join([verdict, *self.findings])}>"
@@ -118,65 +135,80 @@ def reproduction(diagnosis: Diagnosis) -> Alignment:
 
 
 def verdict_sentences(diagnosis: Diagnosis, has_button: bool = False) -> list[str]:
-    """A widget offers the text to try next on a button."""
-    if diagnosis.error:
+    """What was seen, then what would produce it. A widget offers the text to try next on a button."""
+    case = diagnosis.case
+    if diagnosis.error and not diagnosis.coverage:
         return [f"The program could not be checked: {diagnosis.error}"]
-    lines = [_headline(diagnosis, has_button)]
-    is_a_mystery = not (diagnosis.correct or diagnosis.is_explained or diagnosis.findings)
-    if is_a_mystery:
-        lines += guesses(diagnosis.case)
-    # A BOS that makes two is dealt with by that finding, and is neither to be kept nor a fault of its own.
-    has_two = "double-bos" in diagnosis.findings
-    for name in diagnosis.faults:
-        if not (has_two and find_switch(name) is ADD_BOS):
-            lines.append(f"{name}: {find_switch(name).symptom} Fix: {find_switch(name).fix}")
-    lines += (finding.advice for finding in diagnosis.findings)
+    raised = [f"The program fails: {each}" for each in diagnosis.raised[:3]]
+    if len(diagnosis.raised) > 3:
+        raised.append(f"It fails on at least {plural(len(diagnosis.raised) - 3, 'more text')}.")
+    if diagnosis.has_right_ids:
+        lines = [*raised, _agreement(diagnosis), *(finding.advice for finding in diagnosis.findings)]
+        if diagnosis.coverage:
+            lines.append(f"Covered: {'; '.join(diagnosis.coverage)}.")
+    else:
+        lines = [opening(case, bool(diagnosis.coverage)), *_candidates(diagnosis, has_button)]
+        if not (diagnosis.coverage and diagnosis.is_explained):
+            lines += other_candidates(case, has_seam=not _INFERRED.isdisjoint(diagnosis.findings))
+        lines += raised
     framing = tuple(name for name in diagnosis.causes if name not in diagnosis.faults)
-    carried = diagnosis.case.carried if is_a_mystery else framing
-    if carried and not has_two:
-        lines.append(about_the_frame(diagnosis.case, carried))
-    if diagnosis.coverage and not (diagnosis.faults or diagnosis.findings) and diagnosis.is_explained:
-        lines.append(f"Covered: {'; '.join(diagnosis.coverage)}.")
+    carried = framing if diagnosis.is_explained else case.carried
+    if carried and "double-bos" not in diagnosis.findings:
+        lines.append(about_the_frame(case, carried))
     return lines
 
 
-def _headline(diagnosis: Diagnosis, has_button: bool) -> str:
+def _agreement(diagnosis: Diagnosis) -> str:
     name, scope = diagnosis.case.tok.name, diagnosis.scope
-    if diagnosis.correct and diagnosis.coverage:
-        return f"No difference found: {name} gives {scope}."
-    if diagnosis.correct:
-        return f"{name} gives {scope} too, but:" if diagnosis.findings else f"Correct: {name} gives exactly {scope}."
-    if not diagnosis.is_explained:
-        return not_known(scope)
-    if diagnosis.alternatives:
-        return _several_fit(diagnosis, has_button)
-    found = " + ".join([*diagnosis.faults, *diagnosis.findings])
-    if not found:
+    if diagnosis.causes:
         return f"Apart from the frame, no difference found between {name} and {scope}."
-    return f"{found} accounts for {scope}." if diagnosis.findings else f"{found} reproduces {scope} exactly."
+    if diagnosis.coverage:
+        return f"No {'other ' if diagnosis.raised else ''}difference found: {name} gives {scope}."
+    return f"{name} gives {scope} too, but:" if diagnosis.findings else f"Correct: {name} gives exactly {scope}."
 
 
-def _several_fit(diagnosis: Diagnosis, has_button: bool) -> str:
+def _candidates(diagnosis: Diagnosis, has_button: bool) -> Iterator[str]:
+    """That a switch reproduces some ids does not make it their cause. Only `check`'s many texts single one out."""
+    scope, findings = diagnosis.scope, diagnosis.findings
+    # A BOS that makes two is dealt with by that finding.
+    faults = [name for name in diagnosis.faults if not ("double-bos" in findings and name == ADD_BOS.name)]
+    found = " + ".join([*faults, *findings])
+    fix = "Fix:" if diagnosis.coverage else "Fix, if so:"
+    if not diagnosis.is_explained:
+        yield f"No set of up to {MAX_CAUSES} known mistakes reproduces {scope}, so the cause is not known."
+    elif diagnosis.alternatives:
+        yield from _several_fit(diagnosis, has_button)
+        faults = []
+    elif diagnosis.coverage or not (faults or _INFERRED.intersection(findings)):
+        yield f"{found} accounts for {scope}." if findings else f"{found} exactly reproduces {scope}."
+    else:
+        yield f"{found} would give exactly {scope}. One text cannot prove a cause; tokviz.check tries many."
+    yield from (f"{name}: {find_switch(name).symptom} {fix} {find_switch(name).fix}" for name in faults)
+    yield from (marked(finding.advice) for finding in findings)
+
+
+def _several_fit(diagnosis: Diagnosis, has_button: bool) -> Iterator[str]:
     frame = own_frame(diagnosis.case.tok)
-    sets = [
-        " + ".join([name for name in causes if name not in frame] or diagnosis.findings)
-        for causes in (diagnosis.causes, *diagnosis.alternatives)
-    ]
-    listed = "; ".join(sets[:8])
-    if len(sets) > 8:
-        listed += f"; and {len(sets) - 8} more"
+    sets = [[name for name in causes if name not in frame] for causes in (diagnosis.causes, *diagnosis.alternatives)]
+    listed = "; ".join(" + ".join(names or diagnosis.findings) for names in sets[:MAX_LISTED])
+    if len(sets) > MAX_LISTED:
+        listed += f"; and {len(sets) - MAX_LISTED} more"
     text = diagnosis.separating_text
     advice = "No text was found on which they differ."
     if text is not None:
         advice = f"To tell them apart, try the text {'on the button below' if has_button else repr(text)}."
-    return f"{len(sets)} explanations reproduce {diagnosis.scope} equally well: {listed}. {advice} Taking the first:"
+    yield f"{len(sets)} candidates reproduce {diagnosis.scope} equally well: {listed}. {advice}"
+    named: dict[str, list[str]] = {}
+    for name in dict.fromkeys(name for names in sets[:MAX_LISTED] for name in names):
+        named.setdefault(find_switch(name).symptom, []).append(name)
+    yield from (f"{', '.join(names)}: {symptom}" for symptom, names in named.items())
 
 
 def from_fits(case: Case, fits: list[Fit]) -> Diagnosis:
     """The first fit, with the other sets of switches that do as well."""
     best = fits[0]
     if best.finding_count:
-        rivals = [fit for fit in fits if not fit.is_sweeping and fit.inner != best.inner]
+        rivals = [fit for fit in fits if (best.parts or not fit.is_sweeping) and fit.inner != best.inner]
     else:
         rivals = [fit for fit in fits[1:] if not fit.finding_count]
     alternatives = list(dict.fromkeys(fit.causes for fit in rivals))
@@ -184,7 +216,9 @@ def from_fits(case: Case, fits: list[Fit]) -> Diagnosis:
 
 
 def _fits_of_other_text(search: Search, case: Case, other: str, most: int) -> Iterator[Fit]:
-    return (fit._replace(other_text=other) for fit in search.fits({other: case.given}, most) if not fit.seam)
+    return (
+        fit._replace(other_text=other) for fit in search.fits({other: case.given}, most) if not (fit.seam or fit.parts)
+    )
 
 
 def _fits(case: Case) -> list[Fit]:

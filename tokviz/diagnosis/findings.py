@@ -31,6 +31,14 @@ def findings_of(case: Case, fit: Fit) -> Iterator[Finding]:
         yield other_text_finding(case, fit.other_text)
     if fit.seam:
         yield _two_parts(case.text, fit.seam, len(fit.envelope.frame.before))
+    if fit.parts:
+        yield Finding(
+            "in-parts",
+            [(case.first_difference, case.first_difference + 1)],
+            f"A sound encoder gives these ids if it is handed the text {fit.parts}.",
+            "If that is what happens, hand it the whole text at once.",
+        )
+        return
     if padding := padding_in(case.tok, case.given, right):
         start, end = padding
         yield Finding(
@@ -77,8 +85,8 @@ def _two_parts(text: str, seam: Seam, opening: int) -> Finding:
     return Finding(
         "two-parts",
         [(max(0, at - 1), at + 1)],
-        f"Two parts were encoded apart, and their ids joined. The seam is {seam_in_words(text, seam)}.",
-        "Join the texts and encode once. If they must be apart, cut before a space and not after it.",
+        f"A sound encoder gives these ids if it is handed the text in two parts, cut {seam_in_words(text, seam)}.",
+        "If that is what happens, encode the text whole, or cut it before a space and not after it.",
         seam=seam.offset,
     )
 

@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import NamedTuple
 
-from ..core.labels import quote, visible
 from ..inspection.finding import Finding
 from .case import Case, shared_start, spelled
 
@@ -76,6 +75,9 @@ def likeness(case: Case) -> float:
 def looks_edited(case: Case) -> bool:
     """Whether the ids' text could be the text after an edit. One token in an unrelated one's place could not."""
     right, given = case.tok.encode(case.text), case.body
+    special = set(case.tok.encoder.framing.outward(list(case.tok.encoder.lexicon.special)))
+    if len({spelled(case.tok, [id for id in ids if id not in special]) for ids in (right, given)}) == 1:
+        return False  # as with `s` for `##s`, or an end token too many
     start = shared_start(right, given)
     same_end = shared_start(right[start:][::-1], given[start:][::-1])
     ours, theirs = (spelled(case.tok, ids[start : len(ids) - same_end])[:_COMPARED].lower() for ids in (right, given))
@@ -87,18 +89,11 @@ def looks_edited(case: Case) -> bool:
 
 def other_text_finding(case: Case, other: str) -> Finding:
     change = next((change for change in CHANGES if change.make(case.text) == other), None)
-    at = shared_start(case.text, other)
-    start = max(0, at - 10)
-
-    def there(text: str) -> str:
-        return quote(("…" if start else "") + visible(text[start : start + 60])) if text else "nothing"
-
     how = f": {change.how}" if change else ""
     return Finding(
         "other-text",
         [(case.first_difference, case.first_difference + 1)],
-        f"These are the ids of another text{how}. It has {there(other)} where yours has {there(case.text)}, "
-        f"and first differs at character {at}.",
+        f"These are the ids of another text{how}.",
         change.fix if change else _LOOK,
         text=other,
     )

@@ -1,8 +1,6 @@
 """Tokens that only the program under `check` has. They cannot be read off the reference, and no search finds them."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from inspect import isfunction
 from typing import Any
 
 from ..tokenizer import Tokenizer
@@ -15,18 +13,8 @@ OFTEN_ADDED = """
 
 
 def added_tokens_behind(encode: Callable[[str], Any]) -> list[str]:
-    """Those of any tokenizer that `encode` is a method of, or names in its code."""
-    function = getattr(encode, "func", encode)  # a partial's
-    objects = [getattr(function, "__self__", None)]
-    if isfunction(function):
-        objects += [function.__globals__.get(name) for name in function.__code__.co_names]
-        for cell in function.__closure__ or ():
-            with suppress(ValueError):  # a variable that has no value yet
-                objects.append(cell.cell_contents)
-    return sorted({content for each in objects for content in _added_to(each)})
-
-
-def _added_to(tokenizer: Any) -> list[str]:
+    """Those of the tokenizer that `encode` is a method of."""
+    tokenizer: Any = getattr(getattr(encode, "func", encode), "__self__", None)  # `func` is a partial's
     if isinstance(tokenizer, Tokenizer):
         return [token.content for token in tokenizer.encoder.added]
     if hasattr(type(tokenizer), "get_added_tokens_decoder"):  # tokenizers

@@ -11,6 +11,7 @@ _SCALAR = re.compile(
 )
 # The type before a literal in Go, Java, C# or C, whose brackets hold no ids.
 _TYPED_LITERAL = re.compile(r"(?s)[^{}]*\[[0-9.]*\][^{}\[\]]*\{([^{}\[\]]*)\}[\s;]*")
+_NEXT_KEY = re.compile(r""",\s*["']\w+["']\s*:|[,;\s]\s*(?:input_ids|labels|attention_mask)\s*[:=]""")
 _SERIES_FOOTER = re.compile(r"(?m)^(Name: .*, )?dtype: \w+\s*\Z")
 
 
@@ -22,14 +23,24 @@ def parse_ids(pasted: str) -> list[int]:
     text = _SCALAR.sub(r"\1", pasted.lstrip("\ufeff"))
     if literal := _TYPED_LITERAL.fullmatch(text):
         return _numbers(literal[1])
-    if key := re.search(r"""["']?\b(input_)?ids["']?\s*[:=]""", text):  # a library's whole result: only its ids count
-        text = re.split(r""",\s*["']\w+["']\s*:""", text[key.end() :])[0]
+    text = _field(text, "(input_)?ids") or text  # of a library's whole result
     if "[" in text:
         return _numbers(_in_brackets(text))
     text = text.strip()
     if text.startswith(("(", "{")) or text.endswith((")", "}")):
         return _numbers(text.strip("(){}"))
     return _from_lines([line for line in _SERIES_FOOTER.sub("", text).splitlines() if line.strip(" \t,;")])
+
+
+def _field(text: str, name: str) -> str | None:
+    key = re.search(rf"""["']?\b{name}["']?\s*[:=]""", text)
+    return _NEXT_KEY.split(text[key.end() :])[0] if key else None
+
+
+def parse_row(pasted: str) -> dict[str, list[int]]:
+    """The ids with any labels and attention mask, under transformers' names."""
+    others = {name: _field(pasted, name) for name in ("labels", "attention_mask")}
+    return {"input_ids": parse_ids(pasted)} | {name: parse_ids(text) for name, text in others.items() if text}
 
 
 def _in_brackets(text: str) -> str:

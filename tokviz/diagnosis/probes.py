@@ -2,12 +2,13 @@
 
 import random
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import comb
 
 from ..switches import find_switch
 from ..tokenizer import Tokenizer
 
+_LONG = 2000  # parts
 PROBES = (
     "hello world",
     "The otters swam gracefully.",
@@ -71,31 +72,39 @@ def probes(tok: Tokenizer) -> list[str]:
     return list(dict.fromkeys([*PROBES, *vocabulary_probes(tok)]))
 
 
-def shrink(parts: Sequence[str], failing: Callable[[Sequence[str]], Iterable[bool]]) -> str:
+def shrink(parts: Sequence[str], failing: Callable[[Iterable[str]], Iterable[bool]]) -> str:
     """Cut stretches out of a text's parts (characters or words) while it still fails, until no one part can go.
 
     `failing` is asked about many texts at once, as starting a program may be slow.
     """
-    kept = tuple(parts)
-    while len(kept) > 1:
-        sizes = {max(1, len(kept) >> halvings) for halvings in range(1, 8)} | {1}
-        cuts = [(at, at + size) for size in sizes for at in range(0, len(kept), size)]
-        shorter = {kept[:start] + kept[end:] for start, end in cuts} | {kept[start:end] for start, end in cuts}
-        candidates = sorted(shorter, key=lambda each: (len(each), each))
-        verdicts = zip(candidates, failing(list(map("".join, candidates))))
-        found = next((each for each, fails in verdicts if fails), None)
-        if found is None:
+    while len(parts) > 1:
+        candidates = list(_shorter(parts))
+        verdicts = zip(candidates, failing(map("".join, candidates)))
+        if (found := next((each for each, fails in verdicts if fails), None)) is None:
             break
-        kept = found
-    return "".join(kept)
+        parts = found
+    return "".join(parts)
 
 
-def separating_text(tok: Tokenizer, sets: Sequence[Sequence[str]]) -> str | None:
-    """A short text on which as many of these sets of switches as possible give different ids."""
-    variants = [tok.using(*causes) for causes in sets]
+def _shorter(parts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """The shortest first. Of a long text only its beginnings and ends, as there is no time for more."""
+    length = len(parts)
+    if length > _LONG:
+        for size in (*(length >> halvings for halvings in range(7, 0, -1)), length * 3 // 4, length * 15 // 16):
+            yield from (parts[:size], parts[-size:], parts[(length - size) // 2 :][:size])
+        return
+    sizes = {max(1, length >> halvings) for halvings in range(1, 8)} | {1}
+    cuts = [(at, at + size) for size in sizes for at in range(0, length, size)]
+    kept = tuple(parts)
+    shorter = {kept[:start] + kept[end:] for start, end in cuts} | {kept[start:end] for start, end in cuts}
+    yield from sorted(shorter, key=lambda each: (len(each), each))
+
+
+def separating_text(tok: Tokenizer, encoders: Sequence[Callable[[str], list[int]]]) -> str | None:
+    """A short text on which as many of these encoders as possible give different ids."""
 
     def outcomes(text: str) -> int:
-        return len({tuple(each.encode(text)) for each in variants})
+        return len({tuple(encode(text)) for encode in encoders})
 
     texts = [*probes(tok), *special_probes(tok)]
     text = max([*texts, " ".join(texts)], key=outcomes)

@@ -19,7 +19,8 @@ from .pasted_ids import parse_ids
 from .printing import Allowance
 
 Program = Callable[[Sequence[str]], list[list[int]]]  # the ids for each of several texts
-MAX_OUTPUT = 2**24
+MAX_OUTPUT = 2**26
+BATCH = 100_000  # characters for one run of a program; a longer text gets the time limit once for each such length
 
 
 class ProgramError(TokvizError):
@@ -30,15 +31,23 @@ class Raised(ProgramError):
     pass
 
 
+def _quoted(text: str) -> str:
+    return ascii(text) if len(text) <= 100 else f"a text of {len(text):,} characters, {text[:40]!a}…,"
+
+
+def _time_for(texts: Sequence[str], timeout: float) -> float:
+    return timeout * (1 + max(map(len, texts)) // BATCH)
+
+
 def _ids_from(encode: Callable[[str], Any], text: str) -> list[int]:
     try:
         result = encode(text)
     except BaseException as error:  # whatever someone's code raises is the verdict on it
-        raise Raised(f"on {text!a} it raised {type(error).__name__}: {error!s:.300}") from None
+        raise Raised(f"on {_quoted(text)} it raised {type(error).__name__}: {error!s:.300}") from None
     try:
         return checked_ids(getattr(result, "ids", result))
     except Exception:
-        raise ProgramError(f"on {text!a} it returned {result!r:.80}, which is not a list of ids.") from None
+        raise ProgramError(f"on {_quoted(text)} it returned {result!r:.80}, which is not a list of ids.") from None
 
 
 def from_callable(encode: Callable[[str], Any], timeout: float) -> Program:
@@ -46,7 +55,7 @@ def from_callable(encode: Callable[[str], Any], timeout: float) -> Program:
     printing = Allowance()
 
     def run(texts: Sequence[str]) -> list[list[int]]:
-        guard = Guard(timeout)
+        guard = Guard(_time_for(texts, timeout))
         current = ""
 
         def one(text: str) -> list[int]:
@@ -60,9 +69,11 @@ def from_callable(encode: Callable[[str], Any], timeout: float) -> Program:
                 return guard.run(lambda: list(map(one, texts)))
         except Stopped:
             if guard.breach is Breach.DEPTH:
-                failure: ProgramError = Raised(f"on {current!a} it raised RecursionError: its calls went too deep.")
+                failure: ProgramError = Raised(
+                    f"on {_quoted(current)} it raised RecursionError: its calls went too deep."
+                )
             else:
-                failure = ProgramError(f"on {current!a} it gave no answer within {timeout:g} seconds.")
+                failure = ProgramError(f"on {_quoted(current)} it gave no answer within {guard.seconds:g} seconds.")
         except ProgramError as error:
             failure = error
         failure.text = current
@@ -115,7 +126,10 @@ def from_command(command: str, timeout: float) -> Program:
 
     def run(texts: Sequence[str]) -> list[list[int]]:
         given = "".join(map(_as_line, texts)).encode(errors="backslashreplace")
-        lines = _output(command, given, timeout).splitlines()
+        try:
+            lines = _output(command, given, _time_for(texts, timeout)).splitlines()
+        except Raised as error:
+            raise Raised(f"on {_quoted(texts[0])} {error}") if len(texts) == 1 else error from None
         try:
             answers = list(map(parse_ids, lines))
         except TokvizError as error:

@@ -16,7 +16,7 @@ from ..switches import find_switch
 from ..tokenizer import Tokenizer
 from .case import Causes
 from .envelopes import Envelope, envelopes, is_truncated, padding_in
-from .two_parts import Seam, find_seam
+from .two_parts import WAYS, Seam, encode_in_parts, find_seam
 
 MAX_CAUSES = 3
 Cases = Mapping[str, list[int]]  # texts, and the ids that the program gave
@@ -31,6 +31,7 @@ class Fit(NamedTuple):
     ends: tuple[str, ...] = ()  # "padded", "truncated", or both
     seam: Seam | None = None
     other_text: str | None = None
+    parts: str | None = None  # one of the WAYS
 
     @property
     def causes(self) -> Causes:
@@ -38,7 +39,7 @@ class Fit(NamedTuple):
 
     @property
     def finding_count(self) -> int:
-        return len(self.ends) + sum(each is not None for each in (self.seam, self.other_text))
+        return len(self.ends) + sum(each is not None for each in (self.seam, self.other_text, self.parts))
 
     @property
     def cost(self) -> int:
@@ -115,6 +116,8 @@ class Search:
                 yield Fit(inner, envelope, ends=ends)
             elif len(inner) < MAX_CAUSES and (shift := self._shift(walk, envelope, cases)):
                 yield Fit(inner, envelope, shift=(shift,))
+            elif not inner and (way := self._way(walk, envelope, cases)):
+                yield Fit(inner, envelope, parts=way)
             elif len(inner) <= 1 and len(cases) == 1:
                 ((text, given),) = cases.items()
                 body = envelope.inside(given)
@@ -135,6 +138,17 @@ class Search:
             elif given != right:
                 return None
         return tuple(sorted(seen))
+
+    def _way(self, walk: QuickWalk, envelope: Envelope, cases: Cases) -> str | None:
+        """The way to encode the texts in parts that gives the ids, if one does."""
+        for way, cut in WAYS.items():
+            pairs = (
+                (encode_in_parts(lambda part: self.ids[walk, part], way, text), ids) for text, ids in cases.items()
+            )
+            is_cut = any(len(list(filter(None, cut(text)))) > 1 for text in cases)
+            if is_cut and all(envelope.around(body) == ids for body, ids in pairs):
+                return way
+        return None
 
     def _shift(self, walk: QuickWalk, envelope: Envelope, cases: Cases) -> str | None:
         offset = None
@@ -167,10 +181,10 @@ def _has_evidence(fit: Fit, cases: Cases) -> bool:
 
 
 def best_first(fits: list[Fit]) -> list[Fit]:
-    """The cheapest fits. A narrow switch says more than a finding, which says more than a sweeping switch."""
+    """The cheapest fits: encoding in parts, which is common, then a narrow switch, a finding and a sweeping switch."""
 
-    def rank(fit: Fit) -> tuple[bool, int, bool]:
-        return fit.is_sweeping, fit.finding_count, fit.other_text is None
+    def rank(fit: Fit) -> tuple[bool, bool, int, bool]:
+        return fit.parts is None, fit.is_sweeping, fit.finding_count, fit.other_text is None
 
     lowest = min((fit.cost for fit in fits), default=0)
     return sorted((fit for fit in fits if fit.cost == lowest), key=rank)

@@ -1,10 +1,12 @@
-"""Finding the place at which a text was cut in two, and each part encoded by itself."""
+"""A text that was cut, in two or at each word or line, and whose parts were encoded apart."""
 
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..engine.quick import quick_ids
 from ..tokenizer import Tokenizer
-from .case import shared_start, spelled
+from .case import Case, shared_start, spelled
 
 MAX_DISTURBED = 12  # ids around a seam
 _NEAR = 100  # characters
@@ -41,3 +43,18 @@ def find_seam(tok: Tokenizer, text: str, right: list[int], given: list[int]) -> 
                 is_inside = (pair.isalnum() or pair.isspace()) and spelled(tok, given) == spelled(tok, right)
                 seams.append(Seam(offset, len(given) - len(second), not is_inside))
     return max(seams, key=lambda seam: (seam.is_telling, seam.offset), default=None)
+
+
+WAYS: dict[str, Callable[[str], list[str]]] = {
+    "word by word, without the whitespace": str.split,
+    "line by line, without the line ends": lambda text: re.split(r"\r?\n", text),
+    "line by line": lambda text: re.split(r"(?<=\n)", text),
+}
+
+
+def encode_in_parts(encode: Callable[[str], list[int]], way: str, text: str) -> list[int]:
+    return [id for part in WAYS[way](text) for id in encode(part)]
+
+
+def ways_that_fit(case: Case) -> list[str]:
+    return [way for way in WAYS if encode_in_parts(case.tok.encode, way, case.text) in (case.body, case.given)]

@@ -1,10 +1,10 @@
 """The sentences of a verdict that need nothing but the case."""
 
-from ..core.labels import quote
+from ..core.labels import quote, visible
 from ..mistakes.framing import ADD_BOS, ADD_EOS
 from .case import Case, Causes, own_frame
 from .findings import seam_in_words, side_of_frame
-from .search import MAX_CAUSES
+from .seen import what_was_seen
 from .two_parts import find_seam
 
 
@@ -23,20 +23,15 @@ def about_the_frame(case: Case, carried: Causes) -> str:
     )
 
 
-def not_known(scope: str) -> str:
-    return f"No set of up to {MAX_CAUSES} known mistakes reproduces {scope}, so the cause is not known."
+def opening(case: Case, is_a_programs: bool) -> str:
+    text = quote(visible(case.text[:50])) if case.text else "the empty text"
+    subject = f"On {text}, the program's ids" if is_a_programs else "These ids"
+    return f"{subject} {what_was_seen(case).sentence}"
 
 
-def guesses(case: Case) -> list[str]:
-    at = case.first_difference
-
-    def there(ids: list[int]) -> str:
-        return f"{quote(case.label(ids[at]))} (id {ids[at]})" if at < len(ids) else "the end"
-
-    lines = [
-        f"The first difference is at position {at}: expected {there(case.compared)}, got {there(case.given)}.",
-        f"As a guess, look at {case.likeliest_stage()}.",
-    ]
-    if seam := find_seam(case.tok, case.text, case.tok.encode(case.text), case.body):
-        lines.append(f"Encoding in two parts would do it too, with the seam {seam_in_words(case.text, seam)}.")
-    return lines
+def other_candidates(case: Case, has_seam: bool) -> list[str]:
+    """What one text cannot rule out."""
+    lines = [what_was_seen(case).other_causes]
+    if not has_seam and (seam := find_seam(case.tok, case.text, case.tok.encode(case.text), case.body)):
+        lines.append(f"Encoding in two parts, cut {seam_in_words(case.text, seam)}, would give exactly these ids.")
+    return [" ".join(filter(None, ["Also possible:", *lines]))] if any(lines) else []

@@ -208,7 +208,7 @@ def _encoding() -> Iterator[Example]:
     for specials in SPECIALS:
         parts = ["a", " ", END] if specials else "abc é"
         for vocab in _vocabs(specials or [END]):
-            tok = load((vocab, MERGES))
+            tok = load((vocab, MERGES), pattern="gpt2")
             yield from (
                 _encoding_example(text, vocab, specials, tok) for text in [*texts(parts, 3), "ababab", *SENTENCES]
             )

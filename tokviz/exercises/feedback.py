@@ -19,5 +19,8 @@ class Feedback(Shown):
     explanation: str
     evidence: Evidence | None = None
 
+    def __bool__(self) -> bool:
+        return self.correct
+
     def __repr__(self) -> str:
         return f"<{'Correct' if self.correct else 'Not yet'}: {self.explanation}>"

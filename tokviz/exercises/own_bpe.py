@@ -48,7 +48,8 @@ class Marking:
     def first_fault(self, examples: Sequence[Example]) -> Feedback | None:
         try:
             with self.printing.enforced(self.printed):
-                return self.guard.run(lambda: next(filter(None, map(self._fault, examples)), None))
+                faults = (fault for fault in map(self._fault, examples) if fault is not None)
+                return self.guard.run(lambda: next(faults, None))
         except Stopped:
             assert self.guard.breach
             return self._reply([], _STOPPED[self.guard.breach].format(seconds=self.guard.seconds))

@@ -26,8 +26,10 @@ def findings_in_ids(row: IdRow) -> Iterator[Finding]:
             "non-canonical",
             [(each.start, each.end) for each in found],
             f"The ids have {row.quoted(found[0].start, found[0].end)} where the tokenizer gives {usual} for the same "
-            "text. That comes of joining ids that were encoded apart, or of a model's own sampling.",
-            "Join the texts and encode once. If they must be apart, cut before a space and not after it.",
+            "text. The row does not show why: parts that were encoded apart, a model's own sampling, or a library "
+            "that splits or merges otherwise than this file would each do it.",
+            "Compare the tokenizer that made the row with this one, with tokviz.diff. If they agree, look for a "
+            "place where ids were joined, as after a prompt that ends in a space.",
         )
 
 

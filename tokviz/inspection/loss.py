@@ -1,7 +1,9 @@
 """Findings in the labels: what a model that predicts the next token would, and would not, learn from a row."""
 
 from collections.abc import Iterator
+from operator import eq
 
+from ..core.labels import number, plural
 from ..pipeline.span import Range
 from .finding import Finding
 from .row import MASKED, IdRow, stretches_of
@@ -31,6 +33,7 @@ def findings_in_labels(row: IdRow) -> Iterator[Finding]:
         return
     offset = offset_of(row.given, row.labels)
     if offset is None:
+        yield from _wrong_mask(row.given, row.labels)
         return
     if offset:
         yield Finding(
@@ -49,8 +52,37 @@ def findings_in_labels(row: IdRow) -> Iterator[Finding]:
             "look better than it is.",
             "Set the labels to −100 wherever the attention mask is 0.",
         )
-    if row.markers.ends:
-        yield from _endings(row, [at for at in counted if at in row.content])
+    counted = [at for at in counted if at in row.content]
+    if masked_text := _masked_at_the_end(row, counted):
+        yield Finding(
+            "answer-masked",
+            [masked_text],
+            f"The row's last text, {row.quoted(*masked_text)}, is masked, and only text before it counts. That is "
+            "harmless only if the row ends in a prompt.",
+            "If that is the answer, the mask is the wrong way round: −100 belongs on the prompt.",
+        )
+    elif row.markers.ends:
+        yield from _endings(row, counted)
+
+
+def _wrong_mask(ids: list[int], labels: list[int]) -> Iterator[Finding]:
+    """Labels that are a copy of the ids, but for one value that stands where −100 would."""
+    odd = [at for at, label in enumerate(labels) if label not in (ids[at], MASKED)]
+    value, *others = {labels[at] for at in odd}
+    if not others and (value in (0, -1) or len(odd) > 2) and any(map(eq, ids, labels)):
+        yield Finding(
+            "wrong-mask",
+            stretches_of(odd),
+            f"The labels are the ids, but for {number(value)} in {plural(len(odd), 'place')}. By default a loss skips "
+            "only −100.",
+            f"If those places should not count, label them −100, or give the loss ignore_index={value}.",
+        )
+
+
+def _masked_at_the_end(row: IdRow, counted: list[int]) -> Range | None:
+    after = range(counted[-1] + 1, row.content.stop) if counted else range(0)
+    words = [at for at in after if row.ids[at] not in row.encoder.lexicon.special and not row.is_blank(at)]
+    return (words[0], words[-1] + 1) if words else None
 
 
 def _endings(row: IdRow, counted: list[int]) -> Iterator[Finding]:

@@ -33,6 +33,8 @@ def markers_of(encoder: Encoder) -> Markers:
     opening = [*frame.before, *named(encoder.about.get("bos_token")), *usual.before]
     ends = named(encoder.about.get("eos_token"), *_ENDS) | set(usual.after[-1:])
     pads = named(encoder.about.get("pad_token"), *_PADS)
+    # EOS often pads, but not for a model that has a pad token and closes every text with EOS.
+    stand_ins = ends.difference(frame.after) if pads else ends
     if not pads and lexicon.byte_tokens and lexicon.unknown is not None:  # with byte fallback it has no other use
         pads = frozenset([lexicon.unknown])
-    return Markers(opening[0] if opening else None, ends, pads | ends)
+    return Markers(opening[0] if opening else None, ends, pads | stand_ins)

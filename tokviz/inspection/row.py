@@ -67,7 +67,7 @@ class IdRow(WithoutCaches):
             return 0
         count = self._run_of_pads(reversed(self.ids), self.ids[-1])
         # Where EOS serves as padding, the first one ends the text.
-        return count - 1 if self.ids[-1] in self.markers.ends else count
+        return count - 1 if count and self.ids[-1] in self.markers.ends else count
 
 
 def stretches_of(positions: Iterable[int]) -> list[Range]:

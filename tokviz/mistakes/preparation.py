@@ -6,6 +6,7 @@ from functools import lru_cache
 from ..engine.encoder import Encoder
 from ..engine.quick import quick_ids
 from ..engine.switches import Inapplicable, Switch
+from ..formats.configured import with_specials_as_text
 from ..formats.sentencepiece_proto import model_proto
 from ..pipeline.character_map import SentencePieceNormalizer
 from ..pipeline.normalizers import Prefix
@@ -43,7 +44,7 @@ def _normalizers(encoder: Encoder, option: str) -> list[Rewriter]:
 def _specials_as_text(encoder: Encoder) -> Encoder:
     if not any(token.special for token in encoder.added):
         raise Inapplicable("it finds no special tokens in text")
-    return replace(encoder, added=tuple(token for token in encoder.added if not token.special))
+    return with_specials_as_text(encoder)
 
 
 def _no_normalizer(encoder: Encoder) -> Encoder:

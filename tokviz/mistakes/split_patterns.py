@@ -13,7 +13,7 @@ from ..pipeline.splitters import FindPieces, Splitter, by_pattern
 
 _ASCII = {"L": "[A-Za-z]", "Lu": "[A-Z]", "Ll": "[a-z]", "N": "[0-9]", "Nd": "[0-9]"}
 _JS_SPACES = r"\t-\r\p{Z}\ufeff"
-_NOTHING = r"[^\x00-\U0010ffff]"
+_NOTHING = r"[^\d\D]"
 
 
 @lru_cache(maxsize=100)
@@ -38,7 +38,7 @@ def _respell(name: str, spell: Callable[[str], str], encoder: Encoder) -> Encode
         source = spell(stage.pattern.source)
         if source == stage.pattern.source:
             return stage
-        return FindPieces(name, _pattern(source, stage.pattern), published=True)
+        return replace(stage, name=name, pattern=_pattern(source, stage.pattern))
 
     return _edit(encoder, edit)
 
@@ -47,8 +47,15 @@ def _other_pattern(encoder: Encoder, name: str) -> Encoder:
     return _edit(encoder, lambda stage: _by_pattern(name))
 
 
-def _between_slashes(source: str) -> str:
-    return f"/{source}/"
+def _between_slashes(encoder: Encoder) -> Encoder:
+    if sum(isinstance(stage, Splitter) and stage.published for stage in encoder.splitters) > 1:
+        raise Inapplicable("its split is not one pattern")
+
+    def edit(stage: Splitter) -> Splitter:
+        slashed = _pattern(f"/{stage.pattern.source}/", stage.pattern)
+        return FindPieces("pattern between slashes", slashed, published=True)
+
+    return _edit(encoder, edit)
 
 
 def _ascii_classes(source: str) -> str:
@@ -85,7 +92,7 @@ PATTERN_SWITCHES = (
     Switch(
         "slashed-pattern",
         ("split",),
-        partial(_respell, "pattern between slashes", _between_slashes),
+        _between_slashes,
         "The 's of a contraction is cut in two, and a lone newline or tab before a word is lost.",
         "Remove the slashes that were copied with the JavaScript regex literal.",
         ("gpt2", "'s"),

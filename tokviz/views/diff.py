@@ -55,7 +55,11 @@ def _token_lists(diff: Diff) -> Iterator[tuple[str, int, list[tuple[int, str, st
 
 def _verdict(diff: Diff) -> Content:
     reason = None if diff.difference else div("", sentence(diff.explanation))  # else the player gives it
-    return div("why good" if diff.same else "why", tag("b", "", sentence(diff.verdict)), reason)
+    return div(
+        "why good" if diff.same else "why calm" if diff.is_slight else "why",
+        tag("b", "", sentence(diff.verdict)),
+        reason,
+    )
 
 
 def _ids_line(diff: Diff) -> str:

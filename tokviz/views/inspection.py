@@ -58,7 +58,7 @@ def _drawn(inspection: Inspection, shown: list[int]) -> Content:
     if inspection.labels is not None:
         key = "Under each token, its id and its label. ✓ is the id again, and counts in the loss; −100 is masked."
     return (
-        told(inspection.explanation, "why" if inspection.findings else "why good"),
+        told(inspection.explanation, "why" if inspection.findings else "why good" if inspection else "why calm"),
         div("rows cell", _stacks(inspection, shown)),
         note(key),
         left_out(len(inspection.ids) - len(shown), "ids"),

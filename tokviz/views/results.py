@@ -10,6 +10,7 @@ from ..analysis.diff import Diff
 from ..analysis.disagreement import Disagreement
 from ..chat.tokens import Chat
 from ..core.arguments import checked_path
+from ..core.files import write_atomically
 from ..corpus.dataset import Dataset
 from ..derived.family import Family
 from ..diagnosis.diagnosis import Diagnosis
@@ -20,7 +21,6 @@ from ..engine.trace import Trace
 from ..exercises.feedback import Feedback
 from ..exercises.questions import Question
 from ..exercises.sheets import Worksheet
-from ..formats.writing import write_atomically
 from ..inspection.inspection import Inspection
 from ..tokenizer import Tokenizer
 from ..training.history import Training

@@ -9,7 +9,7 @@ from ..analysis.comparison import Comparison
 from ..analysis.disagreement import Disagreement
 from ..analysis.reasons import reason_for
 from ..analysis.wording import word_reason
-from ..core.labels import number, plural, quote, visible
+from ..core.labels import plural, quote, visible
 from ..core.record import Step
 from ..engine.piece import Piece
 from ..engine.run import Run
@@ -17,7 +17,6 @@ from ..engine.stages import Stages, stage_outputs
 from ..engine.targets import Targets
 from ..engine.tokens import Tokenization
 from ..engine.trace import Trace
-from ..schemes.merge_steps import MergeStep
 from ..tokenizer import Tokenizer
 from ..vocabulary import Vocabulary
 from .board import draw_board
@@ -98,9 +97,8 @@ def draw_comparison(comparison: Comparison) -> Content:
 
 def _options(step: Step, excerpt: Excerpt) -> Iterator[Content]:
     candidates = (each for each in step.candidates if each.end > excerpt.start and each.start < excerpt.end)
-    sign = -1 if isinstance(step, MergeStep) and excerpt.record.lexicon.scores else 1
     for each in islice(candidates, 30):
-        value = "–" if each.value is None else number(sign * each.value)
+        value = step.value_of(each)
         yield (
             span("option won" if each.won else "option", tag("bdi", "", each.label[:60]), " ", tag("b", "", value)),
             " ",

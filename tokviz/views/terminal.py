@@ -9,7 +9,7 @@ import regex
 
 from ..analysis.alignment import items_of
 from ..analysis.comparison import Comparison
-from ..core.labels import number, plural, quote, visible
+from ..core.labels import plural, quote, visible
 from ..engine.tokens import Tokenization
 from ..engine.trace import Trace
 from .markup import paint
@@ -52,8 +52,7 @@ def trace(traced: Trace) -> Iterator[str]:
             options = step.candidates if len(piece.text) <= MAX_WEIGHED else []
             if options[1:]:
                 yield "      " + "   ".join(
-                    f"{'*' if each.won else ''}[{each.label}] {'–' if each.value is None else number(each.value)}"
-                    for each in options
+                    f"{'*' if each.won else ''}[{each.label}] {step.value_of(each)}" for each in options
                 )
 
 

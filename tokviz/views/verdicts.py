@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..analysis.comparison import differences_in
-from ..core.labels import plural, quote, shorten, visible
+from ..core.labels import Sentence, plural, quote, shorten, visible
 from ..diagnosis.case import ALIGNED, own_frame
 from ..diagnosis.diagnosis import Diagnosis, reproduction, verdict_sentences
 from .export import playable
@@ -16,10 +16,9 @@ PER_LINE = 8
 
 
 def verdict(diagnosis: Diagnosis, has_button: bool = False) -> Html:
-    is_sound = (diagnosis.correct or diagnosis.is_explained) and not (diagnosis.faults or diagnosis.findings)
     lacks_nothing = diagnosis.correct or diagnosis.causes == own_frame(diagnosis.case.tok)
-    look = "why good" if is_sound and lacks_nothing else "why"
-    return told("\n".join(verdict_sentences(diagnosis, has_button)), "error" if diagnosis.error else look)
+    look = "why good" if diagnosis.has_right_ids and lacks_nothing and not diagnosis.findings else "why"
+    return told(Sentence("\n".join(verdict_sentences(diagnosis, has_button))), "error" if diagnosis.error else look)
 
 
 def _by_ids(diagnosis: Diagnosis, most: int) -> Iterator[Content]:

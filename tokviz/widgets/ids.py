@@ -7,7 +7,7 @@ import traitlets
 
 from ..core.labels import quote, visible
 from ..diagnosis.diagnosis import Diagnosis, diagnose
-from ..diagnosis.pasted_ids import parse_ids
+from ..diagnosis.pasted_ids import parse_row
 from ..loading import load
 from ..tokenizer import Tokenizer
 from ..views.flow import details_line
@@ -92,10 +92,15 @@ class IdsWidget(Widget):
             return note("Paste the ids that your program gave for this text, or [] if it gave none.")
         if self.text:
             return None
-        inspection = self._tok.inspect(parse_ids(self.ids))
+        inspection = self._tok.inspect(parse_row(self.ids))
         return draw_inspection(inspection), note(
             "Type the text above, to compare these ids with the right ones for it."
         )
+
+    def _of_the_labels(self) -> Content:
+        """A diagnosis is of the ids alone."""
+        row = parse_row(self.ids)
+        return draw_inspection(self._tok.inspect(row)) if "labels" in row else None
 
     def _draw(self) -> Mapping[str, Content]:
         if waiting := self._without_a_diagnosis():
@@ -103,7 +108,7 @@ class IdsWidget(Widget):
         found = self._diagnosis()
         suggested = found.separating_text
         return {
-            "verdict": verdict(found, has_button=True),
+            "verdict": (self._of_the_labels(), verdict(found, has_button=True)),
             "suggestion": None if suggested is None else _suggestion(suggested),
             "rows": evidence(found),
             "details": details_line() if found.is_drawn_by_switches else None,  # other ids have no steps to open
@@ -111,7 +116,7 @@ class IdsWidget(Widget):
         }
 
     def _still(self) -> Content:
-        return self._without_a_diagnosis() or draw_diagnosis(self._diagnosis())
+        return self._without_a_diagnosis() or (self._of_the_labels(), draw_diagnosis(self._diagnosis()))
 
 
 def _suggestion(text: str) -> Content:

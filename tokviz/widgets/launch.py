@@ -1,7 +1,7 @@
 """The functions that open widgets. Each imports its widget when called, so that `import tokviz` stays quick."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from ..core.arguments import checked_ids, checked_text
 from ..core.errors import TokvizError
@@ -44,7 +44,7 @@ def explore_vocabulary(tokenizer: Loadable = "gpt2", query: str = "") -> "Vocabu
 def explore_ids(
     tokenizer: Loadable = "gpt2",
     text: str | None = None,
-    ids: Iterable[int] | str | None = None,
+    ids: Iterable[int] | Mapping[str, Any] | str | None = None,
     *,
     add_special_tokens: bool = False,
 ) -> "IdsWidget":
@@ -57,6 +57,10 @@ def explore_ids(
     tok, framed = load(tokenizer), bool(add_special_tokens)
     if text is None and ids is None:
         text, ids = example(tok, framed)
-    if not isinstance(ids, str):
+    if isinstance(ids, Mapping):
+        row = tok.inspect(ids).row
+        columns = {"input_ids": row.given, "labels": row.labels, "attention_mask": row.attention}
+        ids = str({name: values for name, values in columns.items() if values is not None})
+    elif not isinstance(ids, str):
         ids = "" if ids is None else str(checked_ids(ids))
     return IdsWidget(tok, "" if text is None else checked_text(text), ids, framed)

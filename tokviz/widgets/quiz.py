@@ -60,7 +60,7 @@ class Quiz(Widget):
     def _draw(self) -> Mapping[str, Content]:
         return {
             "question": draw_question(self._question, self._place),
-            "feedback": draw_feedback(self._feedback) if self._feedback else None,
+            "feedback": None if self._feedback is None else draw_feedback(self._feedback),
         }
 
     def _still(self) -> Content:

@@ -1,0 +1,92 @@
+"""What can be seen in wrong ids, before anything is said of a cause."""
+
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from ..core.labels import label, quote, quote_cut
+from ..schemes.merge_steps import worth
+from .case import Case, shared_start
+
+_WHITESPACE = {"spaces": b" ", "line ends": b"\r\n", "whitespace": b" \t\r\n"}
+_SHOWN = 40  # bytes of text, or ids
+
+
+class Seen(NamedTuple):
+    sentence: str  # it goes on from "These ids"
+    other_causes: str = ""  # what can look like this, though no switch stands for it
+
+
+def what_was_seen(case: Case) -> Seen:
+    if not case.given:
+        return Seen("are an empty list.")
+    lexicon, at = case.tok.encoder.lexicon, case.first_difference
+    ours, theirs = (case.tok.encoder.framing.inward(ids) for ids in (case.compared, case.given))
+    for position, id in enumerate(theirs):
+        if id not in lexicon.spellings:
+            return Seen(f"have {case.given[position]} at position {position}, and {case.tok.name} has no such id.")
+    if ours == theirs:
+        return Seen(f"are those that {case.tok.name} gives.")
+    ours, theirs = ([id for id in ids if lexicon.role(id) != "special"] for ids in (ours, theirs))
+    if ours == theirs:
+        return Seen(f"are right but for special tokens: at position {at} {_contrast(case, 1, 1)}.")
+    right, given = (b"".join(lexicon.bytes_of[id] for id in ids) for ids in (ours, theirs))
+    text = "the text" if right == case.text.encode(errors="replace") else "the normalized text"
+    if right == given:
+        return _other_cut(case, text)
+    for name, characters in _WHITESPACE.items():
+        if given == right.translate(None, characters):
+            return Seen(f"spell {text} without its {name}.")
+    start = shared_start(right, given)
+    if start == len(given):
+        return Seen(f"spell only the beginning of {text}, and stop before {_excerpt(right, start)}.")
+    if start == len(right):
+        return Seen(f"spell {text}, and then {_excerpt(given, start)}.")
+    start = len(right[:start].decode(errors="ignore")[:-10].encode())
+    return Seen(
+        f"spell {_excerpt(given, start)} where {text} has {_excerpt(right, start)}. "
+        f"At position {at} {_contrast(case, 1, 1)}."
+    )
+
+
+def _excerpt(data: bytes, start: int) -> str:
+    return quote(label(data[start : start + 8 * _SHOWN]))
+
+
+def _contrast(case: Case, given_count: int, right_count: int) -> str:
+    def there(ids: list[int], count: int) -> str:
+        shown = ids[case.first_difference :][: min(count, _SHOWN)]
+        return quote_cut(map(case.label, shown)) if shown else "nothing more"
+
+    return f"they have {there(case.given, given_count)} where {case.tok.name} gives {there(case.compared, right_count)}"
+
+
+def _other_cut(case: Case, text: str) -> Seen:
+    """For ids that spell the right text. It describes them up to the next cut that both lists have."""
+    encoder, at = case.tok.encoder, case.first_difference
+    lexicon = encoder.lexicon
+    ours, theirs = (encoder.framing.inward(ids[at:]) for ids in (case.compared, case.given))
+    our_cuts, their_cuts = (list(accumulate(len(lexicon.bytes_of[id]) for id in ids)) for ids in (ours, theirs))
+    end = min(set(our_cuts) & set(their_cuts), default=None)
+    if end is None:  # they differ in a special token first
+        return Seen(f"spell {text} rightly, but at position {at} {_contrast(case, 1, 1)}.")
+    count = their_cuts.index(end) + 1
+    contrast = _contrast(case, count, our_cuts.index(end) + 1)
+    placed = case.tok.using(*case.carried).tokenize(case.text, add_special_tokens=case.framed).run.placed[at:]
+    piece_ends = {cut for cut, (one, other) in zip(our_cuts, pairwise(placed)) if one.piece is not other.piece}
+    if any(cut < end for cut in piece_ends - set(their_cuts)):
+        return Seen(f"spell {text} rightly, but a token reaches across two pieces: at position {at} {contrast}.")
+    if encoder.scheme.unwrapped.merges_pairs and lexicon.merges is not None:
+        pairs = enumerate(pairwise(theirs[:count]))
+        unmerged = [(rule.rank, at + n, pair) for n, pair in pairs if (rule := lexicon.merges.get(pair))]
+        if unmerged:
+            rank, position, pair = min(unmerged)
+            halves = " + ".join(quote(lexicon.label_of[id]) for id in pair)
+            return Seen(
+                f"spell {text} rightly, but {halves} ({worth(lexicon, rank)}) was not merged at position {position}: "
+                f"{contrast}.",
+                "A missing merge, BPE dropout or a model's own sampling could leave such a cut.",
+            )
+    return Seen(
+        f"spell {text} rightly, but at position {at} {contrast}.",
+        "Other rules for choosing tokens, or a model's own sampling, could give such a cut.",
+    )
