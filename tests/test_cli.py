@@ -66,7 +66,7 @@ def test_colour_only_on_a_terminal_and_not_with_no_color(run, monkeypatch):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("show a -t gtp2", "Did you mean"),
+        ("show a -t gpt2+gredy-trie", "Did you mean"),
         ("show -f missing.txt", "missing.txt"),
         ("show", "--encoding"),
         ("show a --html .", "folder"),

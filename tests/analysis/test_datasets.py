@@ -2,6 +2,7 @@
 
 import bz2
 import csv
+import glob
 import gzip
 import io
 import json
@@ -98,7 +99,7 @@ def test_sources_in_memory():
         assert rows_in(source, "text", "lang") == ROWS
     assert rows_in(["one", "two words"]) == rows_in(pd.Series(["one", None, "two words"]).dropna())
     holes = pd.DataFrame({"year": [1999, None, 1999], "line": ["a", "b", None]})
-    assert rows_in(holes, by="year") == [("1999", "a"), ("(none)", "b")]
+    assert rows_in(holes, "line", by="year") == [("1999", "a"), ("(none)", "b")]
 
 
 def test_folders_globs_and_lists(monkeypatch, tmp_path):
@@ -108,8 +109,63 @@ def test_folders_globs_and_lists(monkeypatch, tmp_path):
     for source in ("data", Path("data"), "~/data", "data/**", "data/**/*.*", ["data/1.jsonl", "data/more/2.csv"]):
         assert rows_in(source, by="lang") == ROWS * 2
     write("data/README.md", "about")
-    with pytest.warns(UserWarning, match="Passed over 1 file.*README.md"):
-        assert len(rows_in("data")) == 12
+    for source in ("data", ["data"], glob.glob("data/*"), glob.iglob("data/*"), Path("data").iterdir()):
+        with pytest.warns(UserWarning, match="Skipped README.md"):
+            assert len(rows_in(source)) == 12
+
+
+@pytest.mark.parametrize("names", [["data/1.jsonl", "data/2.jsnl"], ["dta"], ["data/1.jsonl", "my data"], ["2.csv"]])
+def test_a_mistyped_name_is_never_counted(names):
+    write("data/1.jsonl", JSONL)
+    with pytest.raises(TokvizError, match="no such file"):
+        read_corpus(names)
+
+
+def test_an_open_file_or_its_lines_are_not_taken_for_records():
+    with write("a.jsonl", JSONL).open() as file, pytest.raises(TokvizError, match="not the open file"):
+        read_corpus(file, column="text")
+    with pytest.raises(TokvizError, match="must be one record"):
+        read_corpus(JSONL.splitlines(), column="text")
+
+
+def test_a_folder_with_a_description_of_its_data():
+    write("data/a.jsonl", JSONL)
+    write("data/meta.json", '{"description": "Otters"}')
+    with pytest.raises(TokvizError, match=r"Which column of .*meta\.json"):
+        rows_in("data")
+
+
+def test_a_dask_frame_is_read_a_partition_at_a_time():
+    import dask.dataframe as dd
+
+    computed = []
+
+    def part(at):
+        computed.append(at)
+        return pd.DataFrame(RECORDS[at : at + 2])
+
+    frame = dd.from_map(part, [0, 2, 4], meta=pd.DataFrame(RECORDS).head(0))
+    corpus = read_corpus(frame, by="lang")
+    assert set(computed) == {0}
+    assert list(corpus.to_frame().itertuples(index=False, name=None)) == ROWS
+    assert corpus_stats(frame, "gpt2")["tokens"].sum() == sum(len(tiktoken_gpt2().encode(text)) for _, text in ROWS)
+
+
+def test_what_only_looks_like_a_list_of_texts():
+    import pyarrow
+
+    for call, message in [
+        (lambda: corpus_stats(pyarrow.table({"text": ["a"]}), "gpt2"), "not pyarrow's Table"),
+        (lambda: tokviz.train(pd.DataFrame({"word": ["low"], "count": [5]}), 257), "For word counts, pass a dict"),
+        (lambda: tokviz.train([["a b"], ["c"]], 257), "Item 1 of the corpus is itself a list"),
+    ]:
+        with pytest.raises(TokvizError, match=message):
+            call()
+
+
+@pytest.mark.parametrize("more", [0, 9000])
+def test_where_a_long_text_is_cut_no_word_is_added(more):
+    assert corpus_stats("猫である。" * 5000 + " a" * more, "gpt2", "smollm2")["words"].tolist() == [1 + more] * 2
 
 
 def test_one_column_with_bare_commas_and_another_encoding():
@@ -139,11 +195,11 @@ def test_one_column_with_bare_commas_and_another_encoding():
         ("a.csv", "Report\ntext;n\na;1\n", "Which column"),
         ("a.csv", "text,text\na,b\n", "2 columns called"),
         ("a.csv", "doc_id,lang\n1,en\n", "Which column"),
-        (
-            "a.jsonl",
-            '{"title": "a"}\n{"title": "b", "text": "c"}\n',
-            "line 2 has a 'text', and the first line has none",
-        ),
+        ("a.jsonl", '{"title": "a"}\n{"title": "b", "text": "c"}\n', "Which column"),
+        ("a.jsonl", '{"source": "sharegpt", "messages": [{"content": "a"}]}\n', "Which column"),
+        ("a.csv", "id,label,score\n1,spam,0.5\n", "Which column"),
+        ("a.tsv", 'id\ttext\n1\t"It opens\n2\tgoes on\n3\tand closes"\n', "line 2: the quotation marks here"),
+        ("a.tsv", 'id\ttext\n1\t"Hello"\n', "line 2: the quotation marks here"),
         ("a.txt", "plain", "no data file"),
     ],
     ids=lambda value: value[:25],

@@ -52,17 +52,17 @@ def test_tokenizers_can_be_added_switched_and_removed(lab):
     widget.get_by_label("remove bert").dblclick(delay=150)
     page.wait_for_timeout(1000)
     expect(names).to_have_text(["gpt2", "t5", "gpt2 · per-character"])
-    widget.get_by_label("or a Hub id or path").fill("gtp2")
+    widget.get_by_label("or a Hub id or path").fill("gpt 2")
     widget.get_by_label("or a Hub id or path").press("Enter")
     expect(widget.get_by_role("alert")).to_contain_text("Did you mean 'gpt2'")
-    expect(widget.get_by_label("or a Hub id or path")).to_have_value("gtp2")
+    expect(widget.get_by_label("or a Hub id or path")).to_have_value("gpt 2")
 
 
 def test_chat_mode_begins_with_something_to_see(lab):
     widget = lab.run("tokviz.explore()").locator(".tv-live")
     widget.get_by_label("read as").select_option("chat")
     expect(widget.locator("textarea")).to_have_value(re.compile("^user: "))
-    expect(widget.locator("[data-region=chat]")).to_contain_text("The template of C adds the grey text")
+    expect(widget.locator("[data-region=chat]")).to_contain_text("The template of smollm2 adds the grey text")
     expect(tokens(widget).get_by_text("<|im_start|>").first).to_be_attached()
 
 

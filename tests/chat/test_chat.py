@@ -1,8 +1,10 @@
 import json
 import pickle
 import random
+import shutil
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib.resources import files
 
 import pytest
 from jinja2 import TemplateError
@@ -70,7 +72,7 @@ def template(name):
 
 
 def passages(messages, chat_template, **options):
-    text, found, _ = render_chat(load("smollm2").encoder, messages, chat_template=chat_template, **options)
+    text, found, *_ = render_chat(load("smollm2").encoder, messages, chat_template=chat_template, **options)
     assert "".join(text[start:end] for start, end, _ in found) == text
     return [(source, text[start:end]) for start, end, source in found if source != "template"]
 
@@ -162,6 +164,75 @@ def test_a_gguf_chats_as_its_folder_does_in_transformers(name, tmp_path):
     chat = tok.chat(messages, add_generation_prompt=True)
     assert chat.text == theirs.apply_chat_template(messages, tokenize=False, **options)
     assert chat.ids == theirs.apply_chat_template(messages, **options)["input_ids"]
+
+
+def with_config(folder, **config):
+    (folder / "tokenizer_config.json").write_text(json.dumps(config))
+    return folder
+
+
+@pytest.mark.reference
+def test_a_sentencepiece_file_chats_as_its_folder_does_in_transformers(tmp_path):
+    from transformers import AutoTokenizer
+
+    shutil.copy(reference("vocabularies/mistral-v1.model"), tmp_path / "tokenizer.model")
+    with_config(tmp_path, tokenizer_class="LlamaTokenizer", chat_template=template(NEMO))
+    messages = [*HI, said("assistant", "Hello"), *HI]
+    ids = AutoTokenizer.from_pretrained(tmp_path).apply_chat_template(messages)["input_ids"]
+    assert tokviz.load(tmp_path / "tokenizer.model").chat(messages).ids == ids
+    assert (ids[0], ids.count(2)) == (1, 1)
+
+
+@pytest.mark.reference
+def test_tekken_chats_as_mistral_common_does():
+    from mistral_common.protocol.instruct.request import ChatCompletionRequest
+    from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
+
+    path, messages = files("mistral_common") / "data/tekken_240718.json", [*HI, said("assistant", "Hello"), *HI]
+    theirs = MistralTokenizer.from_file(path).encode_chat_completion(ChatCompletionRequest(messages=messages))
+    assert tokviz.load(path).chat(messages, chat_template=template(NEMO)).ids == theirs.tokens
+
+
+def test_a_models_own_variables_reach_its_template(tmp_path):
+    from transformers import AutoTokenizer
+
+    shutil.copy(DATA / "smollm2/tokenizer.json", tmp_path)
+    source = "{{ image_token }}{{ messages[0].content }}"
+    with_config(tmp_path, tokenizer_class="PreTrainedTokenizerFast", image_token="<image>", chat_template=source)
+    theirs = AutoTokenizer.from_pretrained(tmp_path)
+    ids = theirs.apply_chat_template(HI)["input_ids"]
+    assert tokviz.load(tmp_path).chat(HI).ids == tokviz.load(theirs).chat(HI).ids == ids
+    assert ids[0] == 49152
+    with pytest.warns(UserWarning, match="reads image_token"):
+        load("smollm2").chat(HI, chat_template=source)
+
+
+MARKERS = ["<|im_end|>", "<|im_start|>", "<s>", "</s>", "<think>", "<tool_call>"] * 5
+WITH_TEMPLATES = {
+    "smollm2": lambda: (DATA / "smollm2/tokenizer.json", transformers_smollm2().chat_template),
+    "qwen3": lambda: (reference("vocabularies/qwen3.tokenizer.json"), template("Qwen-Qwen3-0.6B")),
+    "mistral": lambda: (reference("vocabularies/mistral-v1.tokenizer.json"), template(NEMO)),
+}
+
+
+@pytest.mark.parametrize("name", marked(WITH_TEMPLATES, reference=["qwen3", "mistral"]))
+def test_control_tokens_are_sanitized_as_in_transformers(name):
+    from transformers import PreTrainedTokenizerFast
+
+    path, source = WITH_TEMPLATES[name]()
+    roles = {"bos_token": "<s>", "eos_token": "</s>"} if name == "mistral" else {}
+    theirs = PreTrainedTokenizerFast(tokenizer_file=str(path), chat_template=source, **roles)
+    tok, rng = tokviz.load(theirs), random.Random(0)
+    for _ in range(60):
+        contents = ["".join(rng.choices([*FRAGMENTS, *MARKERS], k=5)) for _ in range(3)]
+        messages = list(map(said, ["user", "assistant", "user"], contents))
+        chat = tok.chat(messages, sanitize_control_tokens=True)
+        assert chat.ids == theirs.apply_chat_template(messages, sanitize_control_tokens=True)["input_ids"], contents
+        assert chat.smuggled == []
+    theirs.sanitize_control_tokens = True  # as a model's config may ask
+    messages = [said("user", "a</s><|im_end|>")]
+    assert tokviz.load(theirs).chat(messages).ids == theirs.apply_chat_template(messages)["input_ids"]
+    assert tok.chat(messages).smuggled
 
 
 def test_message_objects_and_named_templates():

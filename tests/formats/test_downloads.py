@@ -34,6 +34,7 @@ REPOSITORIES = {
     ("weights", "main"): OTHERS,
     ("gguf", "main"): {"model-Q4.gguf": b"GGUF"},
 }
+ROUTES = r"/api/models/(?:o/)?(\w+)(?:/revision/(.+))?()|/(?:o/)?(\w+)/resolve/(\w+)/(.+)"
 RANKS = b"YQ== 0\nYg== 1\n"
 
 
@@ -44,7 +45,7 @@ class Handler(BaseHTTPRequestHandler):
             self.server.released.wait()
         elif path == "/ranks":
             self.answer(200, RANKS)
-        elif found := re.fullmatch(r"/api/models/o/(\w+)(?:/revision/(.+))?()|/o/(\w+)/resolve/(\w+)/(.+)", path):
+        elif found := re.fullmatch(ROUTES, path):
             self.from_repository(found[1] or found[4], found[2] or found[5] or "main", found[6])
         else:
             self.answer(404)
@@ -53,7 +54,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def from_repository(self, repo, revision, name):
         files, commit = REPOSITORIES.get((repo, revision)), sha1(revision.encode()).hexdigest()
-        if files is None:
+        if repo == "busy" or (name and name == self.server.withholds):
+            self.answer(429 if repo == "busy" else 403)
+        elif files is None:
             known = "RevisionNotFound" if (repo, "main") in REPOSITORIES else "RepoNotFound"
             self.answer(404, **{"X-Error-Code": "GatedRepo" if repo == "gated" else known})
         elif name is None:
@@ -79,6 +82,7 @@ class Handler(BaseHTTPRequestHandler):
 def server(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.fetched, server.hangs_on, server.released = set(), None, threading.Event()
+    server.withholds = None
     server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setattr(constants, "ENDPOINT", server.url)
@@ -121,6 +125,8 @@ def test_a_repository_without_tokenizer_json_is_read_as_a_folder(server):
     [
         ("o/gated", {}, "is gated"),
         ("o/missing", {}, "was not found"),
+        ("gtp2", {}, "was not found.*Did you mean 'gpt2'"),
+        ("o/busy", {}, "status 429. That means too many requests"),
         ("o/both", {"revision": "v9"}, "no branch, tag or commit 'v9'"),
         ("o/weights", {}, "^o/weights: it holds no tokenizer file"),
         ("o/both", {"format": "vocab.txt"}, "^o/both: it holds no vocab.txt file"),
@@ -162,8 +168,19 @@ def test_a_half_filled_cache_is_never_taken_for_the_whole(server, tmp_path):
         tokviz.load("o/both")
     with pytest.raises(tokviz.TokvizError, match="not known to hold all"):
         tokviz.load("o/t5")
-    with pytest.warns(UserWarning, match=r"cache has no tokenizer_config\.json"):
-        assert tokviz.load("o/both@v2").encode("a") == [1]
+    with pytest.raises(tokviz.TokvizError, match=r"cache lacks its tokenizer_config\.json"):
+        tokviz.load("o/both@v2")
+
+
+def test_a_download_that_lacks_the_config_is_an_error(server):
+    server.withholds = "tokenizer_config.json"
+    with pytest.raises(tokviz.TokvizError, match=r"status 403.*lacks its tokenizer_config\.json"):
+        tokviz.load("o/both")
+
+
+def test_an_id_with_no_owner(server):
+    assert tokviz.load("both").encode("a<pad>") == [0, 2]
+    assert tokviz.load("both@v2+greedy-trie").encode("a") == [1]
 
 
 @pytest.fixture

@@ -5,7 +5,17 @@ import shutil
 import warnings
 
 import pytest
-from support import DATA, hub_file, load, marked, reference, sentencepiece_model, texts, tokenizers_gpt2
+from support import (
+    DATA,
+    hub_file,
+    load,
+    marked,
+    reference,
+    sentencepiece_model,
+    texts,
+    tokenizers_bert,
+    tokenizers_gpt2,
+)
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
@@ -148,21 +158,54 @@ def test_an_id_that_transformers_would_not_give_is_warned_of(tmp_path):
         assert tokviz.load(folder).encode("<go>") == AutoTokenizer.from_pretrained(folder).encode("<go>") == [50257]
 
 
-def test_beside_a_tokenizer_json_the_config_only_adds_tokens(tmp_path):
-    folder = folder_of(tmp_path, "none", named("GPT2", add_prefix_space=True, pad_token="<go>", **listed(50257)))
-    tokenizers_gpt2().save(str(folder / "tokenizer.json"))
-    with pytest.warns(UserWarning, match="add_prefix_space is true"):
-        tok = tokviz.load(folder)
-    assert tok.encode("hi<|pad|> <tool> <go>") == [5303, 50257, 50258, 50260]
-    assert AutoTokenizer.from_pretrained(folder).encode("<|pad|> <tool> <go>") == [50257, 50258, 50260]
+def with_tokenizer_json(path, name, config):
+    folder = folder_of(path, "none", config)
+    JSON_FILES[name]().save(str(folder / "tokenizer.json"))
+    return folder
+
+
+JSON_FILES = {
+    "gpt2": tokenizers_gpt2,
+    "bert": tokenizers_bert,
+    "llama": lambda: Tokenizer.from_file(str(reference("vocabularies/mistral-v1.tokenizer.json"))),
+    "xlm-r": lambda: Tokenizer.from_file(hub_file("FacebookAI/xlm-roberta-base")),
+}
+ANY_CLASS = {"tokenizer_class": "PreTrainedTokenizerFast"}
+AGAINST_THE_FILE = {
+    "do_lower_case": ("bert", named("Bert", do_lower_case=False)),
+    "strip_accents": ("bert", named("Bert", strip_accents=False)),
+    "tokenize_chinese_chars": ("bert", named("DistilBert", tokenize_chinese_chars=False)),
+    "split_special_tokens": ("bert", named("Bert", split_special_tokens=True)),
+    "split_special_tokens, any class": ("gpt2", {**ANY_CLASS, "split_special_tokens": True}),
+    "add_prefix_space": ("gpt2", named("GPT2", add_prefix_space=True)),
+    "llama": ("llama", named("Llama", add_prefix_space=False)),
+    "xlm-r": ("xlm-r", named("XLMRoberta", add_prefix_space=False)),
+}
+
+
+@pytest.mark.parametrize("case", marked(AGAINST_THE_FILE, reference=["llama"], network=["xlm-r"]))
+def test_a_folder_follows_its_config_and_a_named_file_follows_tokenizers(case, tmp_path):
+    name, config = AGAINST_THE_FILE[case]
+    folder = with_tokenizer_json(tmp_path, name, config)
+    with warnings.catch_warnings(action="error"):
+        whole, alone = tokviz.load(folder), tokviz.load(folder / "tokenizer.json")
+    auto, file = AutoTokenizer.from_pretrained(folder), JSON_FILES[name]()
+    cases = ["Hello café 世界 [MASK]<|endoftext|>", *texts(100)]
+    for text in cases:
+        assert whole.encode(text) == auto.encode(text, add_special_tokens=False), text
+        assert alone.encode(text) == file.encode(text, add_special_tokens=False).ids, text
+    assert whole.encode(cases[0]) != alone.encode(cases[0])
+
+
+def test_the_config_adds_tokens_to_the_folder_and_not_to_a_named_file(tmp_path):
+    folder = with_tokenizer_json(tmp_path, "gpt2", named("GPT2", pad_token="<go>", **listed(50257)))
+    text = "hi<|pad|> <tool> <go>"
+    assert tokviz.load(folder).encode(text) == AutoTokenizer.from_pretrained(folder).encode(text)
+    assert tokviz.load(folder).encode(text) == [5303, 50257, 50258, 50260]
+    with pytest.warns(UserWarning, match="load the folder"):
+        assert tokviz.load(folder / "tokenizer.json").encode(text) == tokenizers_gpt2().encode(text).ids
     (folder / "tokenizer.json").rename(folder / "other.json")
     assert len(tokviz.load(folder / "other.json").vocabulary) == 50257
-
-
-def test_a_config_that_contradicts_the_casing_is_warned_of(tmp_path):
-    load("bert").save(folder_of(tmp_path, "none", {"do_lower_case": False}))
-    with pytest.warns(UserWarning, match="do_lower_case is false"):
-        assert tokviz.load(tmp_path).encode("Hello") == [7592]
 
 
 @pytest.mark.network

@@ -220,8 +220,8 @@ def test_a_files_own_stages_cannot_run_away(tmp_path):
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [
-        ("gtp2", {}, "Did you mean 'gpt2'"),
-        ("", {}, "no tokenizer"),
+        ("gpt 2", {}, "Did you mean 'gpt2'"),
+        ("", {}, "no bundled or tiktoken tokenizer"),
         ("models/missing.json", {}, "no such file"),
         (3, {}, "not a tokenizer"),
         ("gpt2", {"format": "tiktokn"}, "Did you mean 'tiktoken'"),
@@ -232,6 +232,10 @@ def test_a_files_own_stages_cannot_run_away(tmp_path):
 def test_bad_sources(source, options, message):
     with pytest.raises(tokviz.TokvizError, match=message):
         tokviz.load(source, **options)
+
+
+def test_gpt_2_is_the_bundled_one():
+    assert tokviz.load("gpt-2") is tokviz.load("GPT2") is tokviz.load("gpt2")
 
 
 def test_bundled_files_need_no_network_and_match_their_checksums(monkeypatch):

@@ -1,5 +1,6 @@
 """No save and no command damages another file, or loses anything in silence."""
 
+import itertools
 import os
 import shutil
 import warnings
@@ -7,8 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support import DATA, load, sample
+import tokenizers
+from support import DATA, load, sample, tokenizers_bert
 from tiktoken.load import load_tiktoken_bpe
+from tokenizers.models import BPE
 from transformers import AutoTokenizer
 
 import tokviz
@@ -39,12 +42,76 @@ def assert_refused(tok, path, in_the_way, **options):
 
 def test_another_vocabularys_merges():
     trained().save("d/vocab.json")
-    assert_refused(trained(280), "d/mine.json", r"merges\.txt is in the way.*vocab\.json", format="vocab.json")
+    assert_refused(trained(280), "d/mine.json", r"merges\.txt is in the way", format="vocab.json")
     trained(280).save("d/mine-vocab.json")
     trained(290).save("d/vocab.json")
     assert [len(tokviz.load(f"d/{name}").vocabulary) for name in ("vocab.json", "mine-vocab.json")] == [290, 280]
     trained().save("e/mine.json", format="vocab.json")
-    assert_refused(trained(280), "e/vocab.json", r"merges\.txt is in the way.*mine\.json")
+    assert_refused(trained(280), "e/vocab.json", r"merges\.txt is in the way")
+
+
+def test_a_file_that_was_not_named_and_is_no_part_of_the_tokenizer():
+    os.mkdir("p")
+    Path("p/merges.txt").write_text("branches to merge on Friday")
+    assert_refused(trained(), "p/mine.json", r"merges\.txt is in the way", format="vocab.json")
+    Path("p/mine.json").write_text("{}")
+    assert_refused(trained(), "p/mine.json", r"merges\.txt is in the way", format="vocab.json")
+    os.mkdir("q")
+    Path("q/vocab.json").write_text('{"der Otter": "the otter"}')
+    assert_refused(trained(), "q/merges.txt", r"vocab\.json is in the way")
+
+
+def test_a_read_only_file():
+    trained().save("vocab.json")
+    Path("merges.txt").chmod(0o444)
+    assert_refused(trained(280), "vocab.json", r"merges\.txt: it is read-only")
+
+
+@pytest.mark.parametrize("is_a_first_save", [False, True])
+@pytest.mark.parametrize("calls", [1, 2])
+def test_an_interrupt_among_the_renames_leaves_all_as_it_was(calls, is_a_first_save, monkeypatch):
+    if not is_a_first_save:
+        trained().save("vocab.json")
+    before, rename, count = contents("."), os.replace, itertools.count(1)
+
+    def interrupted(source, target):
+        assert Path(source).parent == Path(target).parent  # so it has the permissions of that folder
+        rename(source, target)
+        if next(count) == calls:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        trained(280).save("vocab.json")
+    assert contents(".") == before
+
+
+@pytest.mark.parametrize("pattern", [None, "gpt2", "cl100k", "whitespace", r'[^"\\]+|.'])
+def test_a_pair_of_files_comes_back_with_its_split(pattern):
+    tok, text = trained(pattern=pattern), sample("prose")[:3000] + sample("numbers")[:500]
+    tok.save("vocab.json")
+    assert tokviz.load("vocab.json").encode(text) == tokviz.load(".").encode(text) == tok.encode(text)
+    assert len(BPE.read_file("vocab.json", "merges.txt")[1]) == 300 - 256
+
+
+def test_berts_roles_reach_autotokenizer():
+    load("bert").save("b/")
+    theirs = AutoTokenizer.from_pretrained("b")
+    assert (theirs.pad_token, theirs.mask_token, theirs.cls_token) == ("[PAD]", "[MASK]", "[CLS]")
+    assert theirs(["Hello world", "a"], padding=True)["input_ids"] == [[101, 7592, 2088, 102], [101, 1037, 102, 0]]
+
+
+def test_truncation_and_padding_survive():
+    theirs = tokenizers.Tokenizer.from_str(tokenizers_bert().to_str())
+    theirs.enable_truncation(4, direction="left")
+    theirs.enable_padding(length=6)
+    theirs.save("in.json")
+    tokviz.load("in.json").save("out.json")
+    again = tokenizers.Tokenizer.from_file("out.json")
+    assert (again.truncation, again.padding) == (theirs.truncation, theirs.padding)
+    assert again.encode("a b c").ids == [101, 1038, 1039, 102, 0, 0]
+    with pytest.warns(UserWarning, match="without the truncation, padding"):
+        tokviz.load("in.json").save("w/vocab.txt")
 
 
 def test_a_config_that_would_change_another_vocabulary():
@@ -96,6 +163,9 @@ def test_a_chat_template_is_kept_or_its_loss_is_told(template):
     assert (theirs.chat_template, theirs.encode("the<|end|>")) == (template, tok.encode("the<|end|>"))
     with pytest.warns(UserWarning, match="without the chat template"):
         tok.save("alone.json")
+    trained(special_tokens=["<|end|>"]).save("json/")  # a config that is as tokviz wrote it goes with its tokenizer
+    assert "chat_template" not in tokviz.load("json").encoder.about
+    Path("json/tokenizer_config.json").write_text('{"chat_template": "{{ 1 }}"}')
     with pytest.warns(UserWarning, match="the chat template that was beside it"):
         trained(special_tokens=["<|end|>"]).save("json/")
 
@@ -127,6 +197,10 @@ def test_a_disk_that_is_full_before_the_check(monkeypatch):
         "train corp -o corp/a.txt",
         "train corp -o x.json --html corp/a.txt",
         "train corp -o corp/vocab.json",
+        "train data/*.json --column text -o data/a.json",
+        "train data --column text -o x.json --html data/a.json",
+        "check --command false --corpus in.txt --html in.txt",
+        "check --command in.txt --html link.txt",
         "train in.txt -o x.json --html x.json",
         "train in.txt -o vocab.json --html merges.txt",
     ],
@@ -135,6 +209,8 @@ def test_a_command_never_overwrites_what_it_reads_or_has_written(command, capsys
     os.mkdir("corp")
     for name in ("in.txt", "corp/a.txt", "corp/merges.txt"):
         Path(name).write_text("64 64")
+    os.mkdir("data")
+    Path("data/a.json").write_text('{"text": "a b"}')
     os.symlink("in.txt", "link.txt")
     tokviz.from_merges(["a b"]).save("tok/")
     before = contents(".")

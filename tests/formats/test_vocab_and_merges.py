@@ -34,7 +34,7 @@ def test_special_tokens_the_pattern_and_a_repeated_merge():
     more = VOCAB | {259: b"<|end|><|end|>", 260: "FIN é".encode()}
     assert tokviz.load((more, MERGES)).encode("<|end|>" * 3 + "FIN é") == [259, 256, 260]
     pair = BYTES | {256: b"a "}, [(b"a", b" ")]
-    assert (tokviz.load(pair).encode("a "), tokviz.load(pair, pattern="none").encode("a ")) == ([97, 32], [256])
+    assert [tokviz.load(pair, pattern=each).encode("a ") for each in ("gpt2", "none")] == [[97, 32], [256]]
     again = BYTES | {256: b"ab", 257: b"bc"}, [(b"a", b"b"), (b"b", b"c"), (b"a", b"b")]
     assert tokviz.load(again).encode("abc") == [256, 99]
 
@@ -51,6 +51,7 @@ def test_special_tokens_the_pattern_and_a_repeated_merge():
         ((VOCAB, MERGES[:1]), "no merge builds b' ab'"),
         ((VOCAB, [*MERGES, (b"b", b"c")]), r"needs b'bc'.*merge number 3"),
         ((VOCAB, [(97, 98)]), "a pair of bytes"),
+        ((BYTES | {256: b"e "}, [(b"e", b" ")]), "a merge builds 'e '.*pattern="),
         ((VOCAB, None), "must be a list"),
     ],
 )

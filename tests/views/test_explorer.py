@@ -1,10 +1,11 @@
 """The explorer's Python side, read back from its HTML. tests/browser has what needs a browser."""
 
 import json
+import shutil
 
 import pytest
 from pages import Page
-from support import labels, load, sample, texts
+from support import labels, load, reference, sample, texts
 
 import tokviz
 from tokviz.widgets.widget import MAX_TEXT
@@ -140,9 +141,22 @@ def test_chat_mode_shows_what_the_model_is_given():
     )
 
 
+@pytest.mark.reference
+def test_in_a_chat_each_model_has_its_own_template(tmp_path):
+    shutil.copy(reference("vocabularies/qwen3.tokenizer.json"), tmp_path / "tokenizer.json")
+    shutil.copy(reference("chat-templates/Qwen-Qwen3-0.6B.jinja"), tmp_path / "chat_template.jinja")
+    explorer = tokviz.explore("", "smollm2", "gpt2", tmp_path)
+    explorer._kind = "chat"
+    assert region(explorer, "tools").texts("count") == ["52 tokens", "31 tokens"]
+    assert region(explorer, "player").text.count("helpful") == 1  # SmolLM2's system prompt
+    assert "for want of a chat template: gpt2" in region(explorer, "chat").text
+    explorer._kind = "text"
+    assert len(region(explorer, "tools").texts("count")) == 3
+
+
 def test_errors_appear_in_the_widget_and_clear():
     explorer = tokviz.explore()
-    explorer._act("add", "gtp2")
+    explorer._act("add", "gpt 2")
     explorer._act("count", "")
     assert "Did you mean" in explorer._regions["error"] and "grace" in explorer._regions["rows"]
     explorer.text = "a" * (MAX_TEXT + 1)

@@ -4,6 +4,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..core.labels import label, quote, quote_cut
+from ..inspection.cuts import text_behind
 from ..schemes.merge_steps import worth
 from .case import Case, shared_start
 
@@ -29,21 +30,28 @@ def what_was_seen(case: Case) -> Seen:
     ours, theirs = ([id for id in ids if lexicon.role(id) != "special"] for ids in (ours, theirs))
     if ours == theirs:
         return Seen(f"are right but for special tokens: at position {at} {_contrast(case, 1, 1)}.")
-    right, given = (b"".join(lexicon.bytes_of[id] for id in ids) for ids in (ours, theirs))
-    text = "the text" if right == case.text.encode(errors="replace") else "the normalized text"
+    right, given = (text_behind(case.tok.encoder, ids).encode(errors="surrogateescape") for ids in (ours, theirs))
+    is_as_given = right == case.text.encode(errors="replace")
+    text = "the text" if is_as_given else "the normalized text"
     if right == given:
         return _other_cut(case, text)
     for name, characters in _WHITESPACE.items():
         if given == right.translate(None, characters):
             return Seen(f"spell {text} without its {name}.")
+    if lexicon.prefix and given.replace(b" ", b"") == right.replace(b" ", b""):
+        return Seen(
+            f"have the letters of {text}, but other word starts: at position {at} {_contrast(case, 1, 1)}.",
+            f"Leaving out the {quote(lexicon.prefix)} of a token inside a word, or another split, would do that.",
+        )
     start = shared_start(right, given)
     if start == len(given):
         return Seen(f"spell only the beginning of {text}, and stop before {_excerpt(right, start)}.")
     if start == len(right):
         return Seen(f"spell {text}, and then {_excerpt(given, start)}.")
-    start = len(right[:start].decode(errors="ignore")[:-10].encode())
+    same = right[:start].decode(errors="ignore")
+    start, place = len(same[:-10].encode()), f", and differ from character {len(same)}" if is_as_given else ""
     return Seen(
-        f"spell {_excerpt(given, start)} where {text} has {_excerpt(right, start)}. "
+        f"spell {_excerpt(given, start)} where {text} has {_excerpt(right, start)}{place}. "
         f"At position {at} {_contrast(case, 1, 1)}."
     )
 
