@@ -7,7 +7,7 @@ import sys
 import tomllib
 
 import pytest
-from support import DATA, ROOT, load, read
+from support import DATA, ROOT, load, read, reference, sentencepiece_model
 
 import tokviz
 from tokviz.cli import main
@@ -44,6 +44,13 @@ def test_json_of_trace_and_compare(run):
         "differences"
     ]
     assert "rank 41" in difference["explanation"]
+
+
+@pytest.mark.reference
+def test_trace_prints_scores_as_the_model_has_them(run):
+    path = reference("vocabularies/mistral-v1.model")
+    theirs = sentencepiece_model(path)
+    assert f"*[· + t] −{-theirs.get_score(theirs.piece_to_id('▁t')):g}" in run("trace", "-t", path, "the")[1]
 
 
 @pytest.mark.parametrize("command", ["show", "trace", "compare"])

@@ -51,6 +51,17 @@ def test_lab_keeps_edits_and_leaves_authentication_alone(tmp_path, monkeypatch):
     assert (folder / "00-start.ipynb").read_text() == "mine"
 
 
+def test_inside_the_lessons_it_opens_those(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = lab.command([])
+    (inner := tmp_path / "tokviz-lessons/mine").mkdir()
+    for place in (inner.parent, inner):
+        monkeypatch.chdir(place)
+        assert lab.command([]) == first
+    monkeypatch.chdir(renamed := inner.parent.rename(tmp_path / "course"))
+    assert f"--ServerApp.root_dir={renamed}" in lab.command([])
+
+
 @pytest.mark.parametrize("arguments", [["--no-outputs", "here"], ["here", "--no-outputs"]])
 def test_copies_with_no_outputs_keep_every_cell(arguments, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

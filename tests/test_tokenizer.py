@@ -12,6 +12,13 @@ from tokviz.pipeline.normalizers import UnicodeForm
 from tokviz.pipeline.span import Span
 
 
+def test_a_toy_keeps_its_scores():
+    cuts = [labels(tokviz.from_tokens({"a": -1, "b": -2, "ab": score}).tokenize("ab")) for score in (-9, -2.5)]
+    assert cuts == ["a|b", "ab"]
+    with pytest.raises(tokviz.TokvizError, match="log-probability"):
+        tokviz.from_tokens({"a": 0, "b": 1})
+
+
 def test_toy_ids_run_over_characters_then_merges():
     toy = tokviz.from_merges(["b c", ("a", " "), "a bc"])
     assert [entry.bytes for entry in toy.vocabulary] == [b"b", b"c", b"a", b" ", b"bc", b"a ", b"abc"]

@@ -7,7 +7,7 @@ from itertools import product
 
 import pytest
 from llama_cpp_judge import fields_of_json, write_gguf
-from support import DATA, load, read, reference, sample, tiktoken_gpt2, tokenizer, tokenizers_gpt2
+from support import DATA, load, read, reference, sample, tiktoken_gpt2, tokenizer, tokenizers_bert, tokenizers_gpt2
 from tokenizers import Tokenizer
 
 import tokviz
@@ -168,6 +168,25 @@ def test_framing_alone(tmp_path):
     assert (found.same, found.example, found.stage, found.ids) == (False, "", "framing", [[], [3]])
     assert found.changes == [("framing", "none", "<s> text", None)]
     assert "framed adds “<s>” (id 3)" in found.explanation
+
+
+def test_truncation_is_a_difference():
+    short = Tokenizer.from_str(tokenizers_bert().to_str())
+    short.enable_truncation(128)
+    found = tokviz.diff(tokenizers_bert(), short)
+    assert (found.same, found.stage) == (False, "truncation")
+    assert "to 128 tokens" in found.explanation and "no text can differ" not in found.explanation
+    assert tokviz.diff(short, short).same
+
+
+def test_the_headline_says_how_much_a_difference_matters():
+    more = Tokenizer.from_str(tokenizers_gpt2().to_str())
+    more.add_special_tokens(["<s>"])
+    slight, great = tokviz.diff("gpt2", more), tokviz.diff("gpt2", "bert")
+    lines = slight.everyday[1]
+    assert slight.verdict.endswith(f"agree on all {lines} sample lines, but differ on “<s>”.")
+    assert f"differ on {lines} of {lines} sample lines" in great.verdict
+    assert ["tv-why tv-calm" in each._repr_html_() for each in (slight, great)] == [True, False]
 
 
 def test_a_chat_template_is_a_change_but_no_other_ids():

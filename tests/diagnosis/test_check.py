@@ -44,10 +44,8 @@ def test_added_tokens_on_either_side():
     more.add_tokens(["zqx1", "zqx2", "zqx3"])
     assert tokviz.check(more, tokenizers_gpt2().encode).text == "zqx1"
     assert tokviz.check("gpt2", more.encode).text == "zqx1"
-    assert tokviz.check("gpt2", lambda text: more.encode(text)).text == "zqx1"
     more.add_special_tokens(["[PAD]"])
-    hidden = {"tokenizer": more}  # as from a command, where only the usual tokens can be tried
-    assert tokviz.check("gpt2", lambda text: hidden["tokenizer"].encode(text)).text == "[PAD]"
+    assert tokviz.check("gpt2", lambda text: more.encode(text)).text == "[PAD]"  # only the usual ones can be tried
 
 
 @pytest.mark.slow
@@ -59,6 +57,29 @@ def test_a_fault_that_only_the_corpus_shows():
     texts = ["abc", "abc " * 3000 + "cabbac"]
     for corpus in (texts, {"mine": texts}, tokviz.read_corpus([{"text": text} for text in texts])):
         assert tokviz.check(TOY, encode, corpus=corpus).text == "cabbac"
+
+
+def test_a_text_that_the_program_refuses_does_not_hide_its_other_faults():
+    def refusing(encode):
+        def refuse(text):
+            if "\ufeff" in text:
+                raise ValueError("no BOM, please")
+            return encode(text)
+
+        return refuse
+
+    found = tokviz.check("gpt2", refusing(load("gpt2+greedy-trie").encode))
+    assert (found.causes, found.error) == (("greedy-trie",), None)
+    sound = tokviz.check(TOY, refusing(TOY.encode))
+    assert not sound and "No other difference found" in sound.explanation
+    assert sound.raised == ("on '\\ufeff' it raised ValueError: no BOM, please",)
+
+
+@pytest.mark.slow
+def test_a_corpus_is_given_whole_so_truncation_shows():
+    found = tokviz.check(TOY, lambda text: TOY.encode(text)[:8192], corpus="cb" * 5000)
+    assert (found.correct, found.findings, len(found.ids)) == (False, ("truncated",), 8192)
+    assert "your corpus" not in found.coverage
 
 
 def test_the_frame_does_not_hide_a_fault():

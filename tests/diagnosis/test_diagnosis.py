@@ -1,3 +1,4 @@
+import random
 import re
 import sys
 from itertools import combinations, pairwise
@@ -152,20 +153,73 @@ def test_several_fits_come_with_a_text_that_parts_them():
 
 
 @pytest.mark.parametrize(
-    ("text", "ids", "stage"),
+    ("name", "text", "ids", "seen"),
     [
-        ("hello", [], "no ids at all"),
-        ("hello", [500], "other text"),
-        ("hello world", [31373, 99999], "no id 99999"),
-        ("hello world", [258, 18798, 995], "the scheme"),
-        ("hello world", [31373, 50256, 995], "special tokens"),
+        ("gpt2", "hello", [], "are an empty list"),
+        ("gpt2", "hello", [500], "spell “ine” where the text has “hello”"),
+        ("gpt2", "hello world", [31373, 99999], "have 99999 at position 1, and gpt2 has no such id"),
+        ("gpt2", "hello world", [258, 18798, 995], "spell the text rightly, but at position 0 they have “he|llo”"),
+        ("gpt2", "hello world", [31373, 50256, 995], "are right but for special tokens: at position 1"),
+        ("bert", "hello", [101, 7592, 102, 102], "are right but for special tokens: at position 3 they have “[SEP]”"),
+        ("t5", "hello", [21820, 1, 1], "are right but for special tokens: at position 2 they have “</s>”"),
+        ("bert", "The Otters", [1996, 22279, 1055], "have the letters of the normalized text, but other word starts"),
+        (
+            "gpt2",
+            "### Title",
+            [2, 2, 2, 11851],  # from a reader that takes a merge that starts with # for a comment
+            "spell the text rightly, but “#” + “#” (rank 1,979) was not merged at position 0",
+        ),
     ],
 )
-def test_no_fit_is_said_with_the_likeliest_stage(text, ids, stage):
-    found = tokviz.diagnose("gpt2", text, ids)
-    assert (found.correct, found.causes) == (False, ())
-    assert "first difference" in found.explanation and stage in found.explanation
+def test_with_no_fit_it_says_what_was_seen_and_blames_nothing(name, text, ids, seen):
+    found = tokviz.diagnose(name, text, ids)
+    assert (found.correct, found.causes, found.findings) == (False, (), ())
+    assert found.explanation.startswith(f"These ids {seen}") and "the cause is not known" in found.explanation
+    assert "guess" not in found.explanation and "Fix" not in found.explanation
     assert [id for block in found.to_frame()["given"] for id in block] == ids
+
+
+@pytest.mark.parametrize(
+    ("cut", "seen", "way"),
+    [(str.split, "whitespace", "word by word"), (str.splitlines, "line ends", "line by line")],
+)
+def test_a_text_that_was_encoded_in_parts(cut, seen, way):
+    def encode(text):
+        return [id for part in cut(text) for id in tokenizers_gpt2().encode(part).ids]
+
+    text = "The otters swam\nup the river"
+    found = tokviz.diagnose("gpt2", text, encode(text))
+    assert found.explanation.startswith(f"These ids spell the text without its {seen}.")
+    assert (found.causes, found.findings) == ((), ("in-parts",)) and way in found.explanation
+    assert "Use ByteLevel" not in found.explanation and "Remove the slashes" not in found.explanation
+
+
+def test_dropout_is_never_said_to_have_a_cause_that_it_has_not():
+    rng, text = random.Random(0), "The otters swam gracefully up the river, and then slept"
+
+    def with_dropout(data, ranks):
+        parts = [bytes([byte]) for byte in data]
+        while found := [(ranks[a + b], at) for at, (a, b) in enumerate(pairwise(parts)) if a + b in ranks]:
+            if not (kept := [each for each in found if rng.random() > 0.1]):
+                break
+            at = min(kept)[1]
+            parts[at : at + 2] = [parts[at] + parts[at + 1]]
+        return parts
+
+    rows = {tuple(homework(with_dropout)(text)) for _ in range(8)} - {tuple(load("gpt2").encode(text))}
+    assert len(rows) > 3
+    for ids in rows:
+        said = tokviz.diagnose("gpt2", text, ids).explanation
+        assert said.startswith("These ids spell the text rightly") and "Also possible" in said
+        assert any(doubt in said for doubt in ("not known", "cannot prove a cause", "equally well"))
+
+
+def test_a_verdict_is_true_only_if_it_is_correct():
+    assert tokviz.diagnose("gpt2", "a", [64]) and not tokviz.diagnose("gpt2", "a", [65])
+    toy = tokviz.from_merges(["a b"])
+    assert tokviz.check(toy, toy.encode) and tokviz.diff(toy, toy) and toy.inspect([2])
+    assert not (tokviz.check(toy, lambda text: [0]) or tokviz.check(toy, sys.exit))
+    assert not (tokviz.diff(toy, tokviz.from_merges(["b a"])) or toy.inspect([0, 1]))
 
 
 def spin(text):

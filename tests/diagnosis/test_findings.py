@@ -22,10 +22,10 @@ def mistral():
 def test_the_models_frame_is_not_blamed():
     found = diagnose("bert", "hello world", [101, 7592, 2088, 102])
     assert (found.correct, found.causes, found.findings) == (False, ("add-bos", "add-eos"), ())
-    assert "Fix:" not in found.explanation and "keep it" in found.explanation
+    assert "Fix" not in found.explanation and "keep it" in found.explanation
     assert "also expects “[SEP]”" in diagnose("bert", "hello world", [101, 7592, 2088]).explanation
     assert diagnose("bert", "hello world", found.ids, add_special_tokens=True).correct
-    assert "Fix:" in diagnose("gpt2", "hello", [50256, 31373]).explanation  # GPT-2 needs none
+    assert "Fix, if so:" in diagnose("gpt2", "hello", [50256, 31373]).explanation  # GPT-2 needs none
 
 
 @pytest.mark.parametrize(("ids", "lacking"), [([7592], [0, 1]), ([101, 7592], [2]), ([7592, 102], [0])])
@@ -36,7 +36,7 @@ def test_a_missing_frame_is_the_fault_once_it_is_asked_for(ids, lacking):
 
 
 def test_the_frame_neither_hides_a_fault_nor_uses_up_the_search():
-    assert "position 2: expected “world”" in diagnose("bert", "hello world", [101, 7592, 5, 102]).explanation
+    assert "where bert gives “world”" in diagnose("bert", "hello world", [101, 7592, 5, 102]).explanation
     faults, text = ("fewest-tokens", "no-normalizer", "shift=1"), sample("prose")[:1500] + sample("code")[:1500]
     ids = load("bert").using(*faults).encode(text, add_special_tokens=True)
     assert set(diagnose("bert", text, ids).causes) == {*faults, "add-bos", "add-eos"}

@@ -24,6 +24,10 @@ def changed(name, old, new):
     return solved(SOURCES[function].replace(old, new))[name]
 
 
+def test_feedback_can_be_asserted():
+    assert check_step("merge", merge) and not check_step("merge", lambda tokens, pair: tokens)
+
+
 @pytest.mark.slow
 def test_the_lesson_with_its_own_solutions(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -24,6 +24,7 @@ def test_wrong_merges_are_told_which_mistake_they_match():
     for answer, mistake in {"cd e": "longest match", "a b": "leftmost", "b cd": "No merge", "f g": "rank 4"}.items():
         assert mistake in question.check(answer).explanation
     assert "Name two neighbours" in question.check("?").explanation
+    assert question.check("e f") and not question.check("a b")
 
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5", "gpt2+code-points"])

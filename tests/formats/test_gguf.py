@@ -6,13 +6,16 @@ import pickle
 import struct
 import tracemalloc
 from functools import cache
+from importlib.resources import files
 
 import gguf
 import numpy as np
 import pytest
+import regex
+import tiktoken
 from environments import conda
 from llama_cpp_judge import fields_of_json, tokenize, tokenize_each, with_separator, write_gguf
-from support import DATA, read, reference, rows, sample, texts
+from support import DATA, read, reference, rows, sample, texts, tokenizers_bert
 from tokenizers import Tokenizer
 
 import tokviz
@@ -21,6 +24,10 @@ from tokviz.formats.gguf_header import read_header
 from tokviz.formats.gguf_splits import SPLITS
 
 LLAMA_CPP = "llama.cpp=9222=cpu*"
+# Names that came or changed after that build, each with an older one for the same ids.
+NEWER = {"domyn-edge": "qwen2", "glm4": "llama3", "glm5": "llama3", "talkie": "gpt-4o", "hy_v4": "deepseek-v3"}
+NEWER |= {"mellum2": "starcoder", "pixtral": "tekken"}
+AS_TIKTOKEN = ["inkling2", "granite-embed-multi-97m"]  # newer too, and like no older one
 TINY = {
     "model": "gpt2",
     "pre": "gpt-2",
@@ -50,9 +57,16 @@ def cases(count, tok=None):
     return [*texts(count, tok, extra=MORE), *sample("scripts").split("\n"), sample("code")[:1500]]
 
 
+def without_marks(every):
+    """Under some splits, and for BERT, that build cuts combining marks wrongly. Other judges are asked about them."""
+    return [regex.sub(r"\p{M}", "", text) for text in every]
+
+
 def assert_as_llama_cpp(program, path, fields, every):
     fields = with_separator(fields)
     tok = tokviz.load(write_gguf(path, fields))
+    if fields.get("pre") in NEWER:
+        write_gguf(path, {**fields, "pre": NEWER[fields["pre"]]})
     theirs = tokenize_each(program, path, every, len(fields["tokens"]) - 1)
     wrong = [(text, tok.encode(text), ids) for text, ids in zip(every, theirs, strict=True) if tok.encode(text) != ids]
     assert not wrong, f"{len(wrong)} differ: {sorted(wrong, key=lambda each: len(each[0]))[:4]!a}"
@@ -83,13 +97,65 @@ def pieces_made_visible():
 
 
 @pytest.mark.network
-@pytest.mark.parametrize("pre", SPLITS)
+@pytest.mark.parametrize("pre", [name for name in SPLITS if name not in AS_TIKTOKEN])
 def test_each_split(pre, program, tmp_path):
     path, fields = tmp_path / "x.gguf", {**pieces_made_visible(), "pre": pre, "bos_token_id": 5}
     is_first_name = next(name for name, split in SPLITS.items() if split is SPLITS[pre]) == pre
-    assert_as_llama_cpp(program, path, fields, cases(700 if is_first_name else 60))
+    every = cases(700 if is_first_name else 60)
+    if SPLITS[pre].stages in (SPLITS["gpt-4o"].stages, SPLITS["tekken"].stages):
+        every = without_marks(every)
+    assert_as_llama_cpp(program, path, fields, every)
     if is_first_name:
         assert tokviz.load(path).encode("a", add_special_tokens=True) == tokenize(program, path, "a")
+
+
+def from_ranks(path, ranks, pre):
+    """As llama.cpp's converter writes a vocabulary that has ranks and no merges."""
+    tokens = sorted(ranks, key=ranks.get)
+    pairs = ((token[:at], token[at:]) for token in tokens for at in range(1, len(token)))
+    merges = [" ".join(map(spell_bytes, pair)) for pair in pairs if pair[0] in ranks and pair[1] in ranks]
+    fields = {"model": "gpt2", "pre": pre, "tokens": list(map(spell_bytes, tokens)), "merges": merges}
+    return tokviz.load(write_gguf(path, {**fields, "token_type": [1] * len(tokens), "add_bos_token": False}))
+
+
+WITH_MARKS = ["hin", "tha", "ben", "tam", "arb", "vie"]
+
+
+@pytest.mark.reference
+@pytest.mark.parametrize("pre", ["gpt-4o", "llama4", *AS_TIKTOKEN])
+def test_marks_stay_with_their_letters_as_in_tiktoken(pre, tmp_path):
+    reference()
+    theirs = tiktoken.get_encoding("o200k_base")
+    tok = from_ranks(tmp_path / "x", theirs._mergeable_ranks, pre)
+    for language in WITH_MARKS:
+        text = read(reference(f"corpora/udhr/{language}.txt"))
+        assert tok.encode(text) == theirs.encode(text), language
+    assert len(tok.encode(read(reference("corpora/udhr/hin.txt")))) == 2387
+
+
+@pytest.mark.reference
+def test_marks_stay_with_their_letters_as_in_mistral_common(tmp_path):
+    from mistral_common.tokens.tokenizers.tekken import Tekkenizer
+
+    theirs = Tekkenizer.from_file(files("mistral_common") / "data/tekken_240718.json")
+    first = theirs.num_special_tokens
+    tok = from_ranks(tmp_path / "x", theirs._model._mergeable_ranks, "tekken")
+    for language in WITH_MARKS:
+        text = read(reference(f"corpora/udhr/{language}.txt"))
+        assert [first + id for id in tok.encode(text)] == theirs.encode(text, bos=False, eos=False), language
+
+
+@pytest.mark.reference
+def test_bert_drops_a_loose_accent_as_in_tokenizers():
+    text = "cafe\u0301 nai\u0308ve \u0301"
+    assert tokviz.load(reference("gguf/bert-bge.gguf")).encode(text) == tokenizers_bert().encode(text).ids[1:-1]
+
+
+@pytest.mark.parametrize(("pre", "ids"), [("pixtral", [3, 2]), ("youtu", [2]), ("glm4", [2]), ("qwen35", [0, 1])])
+def test_a_pattern_costs_a_split_none_of_its_other_settings(pre, ids, tmp_path):
+    fields = {**TINY, "tokens": [*TINY["tokens"], "aa"], "token_type": [1, 1, 1, 3, 1], "merges": ["a a"]}
+    path = write_gguf(tmp_path / "x", {**fields, "pre": pre, "bos_token_id": 3})
+    assert tokviz.load(path, pattern=".+").encode("ab", add_special_tokens=True) == ids
 
 
 @pytest.mark.reference
@@ -100,7 +166,7 @@ def test_real_vocabularies(name, program, tmp_path):
     tok = tokviz.load(path)
     every = cases(600, tok)
     if tok.scheme == "wordpiece":  # a documented limit
-        every = [text for text in every if "▁" not in text]
+        every = without_marks(text for text in every if "▁" not in text)
     assert_as_llama_cpp(program, tmp_path / name, fields_in(name), every)
     text = "Hello<s> world [MASK]<unk>"
     assert tok.encode(text, add_special_tokens=True) == tokenize(program, path, text)

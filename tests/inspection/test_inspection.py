@@ -51,6 +51,37 @@ def test_findings_in_the_labels():
 def test_labels_of_another_task_are_not_judged():
     seen = load("bert").inspect([101, 103, 2088, 102], [-100, 7592, -100, -100])
     assert seen.findings == () and "not known" in seen.explanation
+    assert not seen and "labels not judged" in seen.explanation and "tv-good" not in seen._repr_html_()
+
+
+def test_a_mask_that_is_reversed_or_has_the_wrong_value():
+    ids, labels = training_row()
+    prompt = labels.count(-100)
+    assert list(found(ids, ids[:prompt] + [-100] * (len(ids) - prompt))) == ["answer-masked"]
+    assert found(ids, [0] * prompt + ids[prompt:]) == {"wrong-mask": [(0, prompt)]}
+
+
+def test_no_findings_comes_with_what_was_checked():
+    ids, labels = training_row()
+    whole, alone = load("smollm2").inspect(ids, labels), load("smollm2").inspect(ids)
+    assert whole and "shifted labels" in whole.explanation and "tv-good" in whole._repr_html_()
+    assert "the loss was not checked" in alone.explanation and "shifted labels" not in alone.explanation
+
+
+def test_a_row_from_another_librarys_split_is_not_said_to_be_joined():
+    from transformers import AutoTokenizer
+
+    row = AutoTokenizer.from_pretrained(DATA / "smollm2")("Steps:\n\n1. Boil water")
+    (finding,) = load("smollm2").inspect(row).findings
+    assert "does not show why" in finding.explanation and "tokviz.diff" in finding.fix
+
+
+def test_the_ids_widget_keeps_pasted_labels():
+    ids, _ = training_row()
+    row = {"input_ids": ids, "labels": [-100] * len(ids)}
+    for pasted in (row, str(row), f"input_ids={ids}\nlabels={row['labels']}"):
+        for text in ("", load("smollm2").decode(ids)):
+            assert "all-masked" in tokviz.explore_ids("smollm2", text, pasted)._regions["verdict"]
 
 
 def test_double_bos():

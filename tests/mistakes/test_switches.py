@@ -1,7 +1,10 @@
 import pytest
+from llama_cpp_judge import write_gguf
 from support import labels, load, reference, rows, tokenizer
 
 import tokviz
+from tokviz.core.byte_table import CHARACTERS
+from tokviz.formats.gguf_splits import SPLITS
 from tokviz.formats.tokenizer_json import from_json
 from tokviz.switches import SWITCHES
 from tokviz.tokenizer import Tokenizer
@@ -24,6 +27,43 @@ def test_each_switchs_example_shows_it(switch):
     tok = load(source) if isinstance(source, str) else Tokenizer(from_json(source), "toy")
     assert tok.using("=".join([switch.name, *switch.values[:1]])).encode(text) != tok.encode(text)
     assert switch.stages and switch.symptom.endswith(".") and switch.fix.endswith(".")
+
+
+def assert_every_switch_runs(tok):
+    text = "It's nai\u0308ve: नमस्ते 1234\n\n世界"
+    switches = tok.variant.offered()
+    assert len(switches) > 5
+    for switch in switches:
+        faulty = tok.using(switch)
+        assert faulty.trace(text).tokens.ids == faulty.encode(text), switch
+    assert not tokviz.diagnose(tok, text, tok.encode(text)[1:]).error
+
+
+VOCABULARIES = ["characters-zh.json", "characters.json", "cl100k_base.tiktoken", "gpt2-length-prefixed.bin"]
+VOCABULARIES += ["minbpe-basic.model", "minbpe-regex.model", "mistral-v1.model", "mistral-v1.tokenizer.json"]
+VOCABULARIES += ["qwen3.tokenizer.json", "shakespeare-512.forgebpe", "t5-small.vocab"]
+GGUF_FILES = ["bert-bge.gguf", "deepseek-coder.gguf", "gpt-2.gguf", "llama-spm.gguf", "starcoder.gguf"]
+
+
+@pytest.mark.reference
+@pytest.mark.filterwarnings("ignore:.*damaged merge")
+@pytest.mark.parametrize("name", [*VOCABULARIES, *GGUF_FILES])
+def test_every_switch_on_every_reference_vocabulary(name):
+    assert_every_switch_runs(tokviz.load(reference(f"{'gguf' if name in GGUF_FILES else 'vocabularies'}/{name}")))
+
+
+@pytest.mark.parametrize("pre", {split: name for name, split in reversed(SPLITS.items())}.values())
+def test_every_switch_on_every_gguf_split_and_on_it_as_a_tokenizer_json(pre, tmp_path):
+    fields = {"model": "gpt2", "pre": pre, "tokens": [*CHARACTERS, "It"], "merges": ["I t"], "bos_token_id": 0}
+    tok = tokviz.load(write_gguf(tmp_path / "x", {**fields, "token_type": [1] * 257}))
+    assert_every_switch_runs(tok)
+    tok.save(tmp_path / "x.json")
+    assert_every_switch_runs(tokviz.load(tmp_path / "x.json"))
+
+
+def test_another_name_for_a_switch_leads_to_it():
+    with pytest.raises(tokviz.TokvizError, match="Did you mean 'greedy-trie'"):
+        load("gpt2").using("longest-match")
 
 
 def test_lost_text_is_a_gap():

@@ -234,6 +234,7 @@ def _wordpiece(listed: Listed) -> Encoder:
     lowercase = get(listed.fields, "normalizer.lowercase", bool, True)
     if get(listed.fields, "normalizer.strip_accents", bool, lowercase):
         normalizers.insert(0, Replace("strip accents", own(r"\p{NFD_QC=N}"), _base_letter, local=True))
+        normalizers.append(Replace("drop marks", own(r"\p{M}+"), "", local=True))
     if lowercase:
         normalizers.append(LOWERCASE)
     return Encoder(
