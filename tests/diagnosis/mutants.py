@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from functools import cache
+from functools import cache, partial
 
 from support import DATA, FRAGMENTS, read, reference, tokenizers_bert, tokenizers_gpt2
 from tokenizers import Tokenizer
@@ -134,7 +134,7 @@ def outcome(seed):
     spec = json.loads(original(name))
     fault, suspects = PLANT[kind](spec, rng)
     mutant = Tokenizer.from_str(json.dumps(spec))
-    found = tokviz.check(sound(name)[1], lambda text: mutant.encode(text, add_special_tokens=False).ids)
+    found = tokviz.check(sound(name)[1], partial(mutant.encode, add_special_tokens=False))
     assert found.error is None, found.error
     if found.correct:
         return kind, f"{name}: {fault}", "missed" if changes_an_id(name, mutant, suspects) else "harmless"

@@ -77,7 +77,7 @@ def test_a_text_that_the_program_refuses_does_not_hide_its_other_faults():
 
 @pytest.mark.slow
 def test_a_corpus_is_given_whole_so_truncation_shows():
-    found = tokviz.check(TOY, lambda text: TOY.encode(text)[:8192], corpus="cb" * 5000)
+    found = tokviz.check(TOY, lambda text: TOY.encode(text)[:8192], corpus="ca" * 5000)
     assert (found.correct, found.findings, len(found.ids)) == (False, ("truncated",), 8192)
     assert "your corpus" not in found.coverage
 

@@ -49,11 +49,11 @@ def what_was_seen(case: Case) -> Seen:
     if start == len(right):
         return Seen(f"spell {text}, and then {_excerpt(given, start)}.")
     same = right[:start].decode(errors="ignore")
-    start, place = len(same[:-10].encode()), f", and differ from character {len(same)}" if is_as_given else ""
-    return Seen(
-        f"spell {_excerpt(given, start)} where {text} has {_excerpt(right, start)}{place}. "
-        f"At position {at} {_contrast(case, 1, 1)}."
-    )
+    start = len(same[:-10].encode())
+    instead = f"{case.tok.name}'s own spell {_excerpt(right, start)}"
+    if is_as_given:
+        instead = f"the text has {_excerpt(right, start)}, and differ from character {len(same)}"
+    return Seen(f"spell {_excerpt(given, start)} where {instead}. At position {at} {_contrast(case, 1, 1)}.")
 
 
 def _excerpt(data: bytes, start: int) -> str:
