@@ -197,6 +197,13 @@ def test_a_folder_follows_its_config_and_a_named_file_follows_tokenizers(case, t
     assert whole.encode(cases[0]) != alone.encode(cases[0])
 
 
+@pytest.mark.parametrize("config", [{}, ANY_CLASS])
+def test_with_no_class_that_has_them_the_options_change_nothing(config, tmp_path):
+    folder = with_tokenizer_json(tmp_path, "bert", {**config, "do_lower_case": False, "strip_accents": False})
+    theirs = AutoTokenizer.from_pretrained(folder)
+    assert tokviz.load(folder).encode("Café") == theirs.encode("Café", add_special_tokens=False) == [7668]
+
+
 def test_the_config_adds_tokens_to_the_folder_and_not_to_a_named_file(tmp_path):
     folder = with_tokenizer_json(tmp_path, "gpt2", named("GPT2", pad_token="<go>", **listed(50257)))
     text = "hi<|pad|> <tool> <go>"
@@ -213,7 +220,8 @@ def test_the_file_and_the_live_object_each_keep_their_own_ids():
     text, file, live = "Steps:\n\n1. Mix", Tokenizer.from_file(hub_file(SMOL)), AutoTokenizer.from_pretrained(SMOL)
     assert load(SMOL).encode(text) == file.encode(text).ids
     assert tokviz.load(live).encode(text) == live.encode(text)
-    assert tokviz.diff(SMOL, live).stage == "split"
+    found = tokviz.diff(SMOL, live)
+    assert found.stage == "split" and found.everyday[0]
     file.pre_tokenizer = file.pre_tokenizer[1]
     assert tokviz.diff(live, file).shown_by == "structure"  # only the split at digits is missing, as lesson 9 says
     assert tokviz.load(live).encoder.about == load(SMOL).encoder.about

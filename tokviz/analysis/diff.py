@@ -1,5 +1,6 @@
 """`diff`: whether two whole tokenizers give the same ids and, if not, a text that shows it and the reason."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,7 +57,7 @@ class Diff(Result):
     def everyday(self) -> tuple[int, int]:
         """On how many lines of the bundled samples the ids differ, and of how many."""
         texts = [*map(sample_text, SAMPLES), *parallel_texts().values()]
-        lines = [line for text in texts for line in text.splitlines(keepends=True) if line.strip()]
+        lines = [line for text in texts for line in re.findall(r"\s*\S.*", text)]  # each with the line ends before it
         differing = 0 if self.example is None else sum(self.a.encode(line) != self.b.encode(line) for line in lines)
         return differing, len(lines)
 
@@ -144,7 +145,7 @@ class Diff(Result):
             settings = " ".join(
                 f"{one.part.capitalize()}: {one.a} in {first}; {one.b} in {second}." for one in self._lengths
             )
-            return f"{settings} tokenizers applies that, and tokviz does not. No other difference in ids was found."
+            return f"{settings} The tokenizers library applies that; tokviz does not. No other ids were seen to differ."
         if self.shown_by == "structure":
             return "Shown by structure: their stages, tokens and rules for cutting are alike, so no text can differ."
         if self.shown_by == "trying":

@@ -50,7 +50,7 @@ class Chat(Tokenization, WithoutCaches):
         if len(self.smuggled) > 5:
             lines.append(f"So were {len(self.smuggled) - 5:,} more.")
         if self.smuggled:
-            lines.append("Fix: take special tokens' text out of whatever others write, before it is rendered.")
+            lines.append("Fix: pass sanitize_control_tokens=True, or take such text out of whatever others write.")
         return "\n".join(lines)
 
     def describe(self, source: Source) -> str:

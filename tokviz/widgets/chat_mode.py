@@ -49,7 +49,7 @@ class ShownChat:
         self.is_one_text = all(tok.encode(self.chat.text) == chat.ids for tok, chat in zip(tokenizers, self.chats))
 
     def one_by_one(self) -> Content:
-        return [(div("title", chat.run.name), draw_chat(chat)) for chat in self.chats]
+        return [div("section whole-chat", div("title", chat.run.name), draw_chat(chat)) for chat in self.chats]
 
     def place_of(self, caret: int) -> int:
         """Where a place in the box lies in the rendered text."""
