@@ -13,7 +13,7 @@ from ..pipeline.splitters import FindPieces, Splitter, by_pattern
 
 _ASCII = {"L": "[A-Za-z]", "Lu": "[A-Z]", "Ll": "[a-z]", "N": "[0-9]", "Nd": "[0-9]"}
 _JS_SPACES = r"\t-\r\p{Z}\ufeff"
-_NOTHING = r"[^\d\D]"
+_NOTHING = r"[^\x00-\x{10ffff}]"  # in every dialect; older versions of `regex` fail on [^\d\D] inside a class
 
 
 @lru_cache(maxsize=100)
