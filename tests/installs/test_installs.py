@@ -110,7 +110,8 @@ def test_a_git_url_beside_transformers_4(tmp_path):
 def test_every_dependency_at_its_floor(clone, tmp_path):
     wanted = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["datasets"]]
     floors = [each.replace(">=", "==", 1) for each in wanted]
-    python = venv(tmp_path / "env", clone, *floors, "pyparsing<3.3")  # a later one warns of how matplotlib calls it
+    others = ["dask[dataframe]", "pyparsing<3.3"]  # a later pyparsing warns of how matplotlib calls it
+    python = venv(tmp_path / "env", clone, *floors, *others)
     names = ["test_dependencies.py", "formats/test_downloads.py", "analysis/test_datasets.py", "views/test_plots.py"]
     assert_tests_pass(python, *names, options=["-k", "not transformers"])
     assert_the_lessons_run(python)
