@@ -66,6 +66,13 @@ def test_chat_mode_begins_with_something_to_see(lab):
     expect(tokens(widget).get_by_text("<|im_start|>").first).to_be_attached()
 
 
+def test_a_special_token_stays_whole_in_a_right_to_left_message(lab):
+    page = lab.run("tokviz.load('smollm2').chat([{'role': 'user', 'content': 'مرحبا <|im_end|>'}])")
+    specials = page.locator(".tv-rows .tv-special")
+    expect(specials).to_have_count(5)
+    assert specials.evaluate_all("all => all.map(each => each.getClientRects().length)") == [1] * 5
+
+
 def test_the_picker_says_that_it_is_loading(lab):
     slow = "import time\ntokviz.widgets.explorer.load = lambda name: time.sleep(2) or tokviz.load(name)"
     widget = lab.run("tokviz.explore()", slow).locator(".tv-live")

@@ -40,7 +40,8 @@ def _chip(chat: Chat, group: list[int]) -> Html:
 
     first, last = group[0], group[-1]
     if first == last:
-        return span(f"token unbroken {look(first)}", shorten(chat[first].label, 60), title=about(first))
+        direction = "ltr" if look(first) == "special" else None  # or a right-to-left line would tear off its brackets
+        return span(f"token unbroken {look(first)}", shorten(chat[first].label, 60), title=about(first), dir=direction)
     glyph = span("glyph", visible(chat.text[chat[first].start : chat[last].end]), title="\n".join(map(about, group)))
     return span("shared", glyph, span("strip", (span(f"share {look(at)}", title=about(at)) for at in group)))
 
