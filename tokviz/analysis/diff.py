@@ -64,12 +64,8 @@ class Diff(Result):
     @property
     def is_slight(self) -> bool:
         """Whether they differ, but on no everyday text that was tried."""
-        if (
-            self.example is None
-            or self._lengths
-            or self.everyday[0]
-            or (self.corpus and (self.corpus.change or self.corpus.words))
-        ):
+        shows_in_corpus = self.corpus and (self.corpus.change or self.corpus.words)
+        if self.example is None or self._lengths or self.everyday[0] or shows_in_corpus:
             return False
         return self.a.encode("", add_special_tokens=True) == self.b.encode("", add_special_tokens=True)
 

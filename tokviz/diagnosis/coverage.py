@@ -22,7 +22,7 @@ _UNSEEN = "\x00\x01\x7f\xad\u200b\u200d\ufeff\ue000"
 CHARACTERS = _LETTERS + _MARKS + _NUMBERS + _SIGNS + _SPACES + _UNSEEN
 _COMMONEST = "aZ1.' \n\r\t/"
 _ENDINGS = ("s", "t", "re", "ve", "m", "ll", "d")
-MAX_TEXT = 1_000_000  # characters of the corpus in one call
+MAX_UNCUT = 1_000_000  # characters of the corpus in one call
 
 
 class Sweep(NamedTuple):
@@ -51,7 +51,7 @@ def sweeps(tok: Tokenizer, corpus: Sequence[Source], their_tokens: Iterable[str]
         were_cut: list[str] = []
         yield Sweep("your corpus", _whole_texts(corpus, were_cut))
         if were_cut:
-            yield Sweep(f"but {plural(len(were_cut), 'text')} of it only {MAX_TEXT:,} characters at a time", [])
+            yield Sweep(f"but {plural(len(were_cut), 'text')} of it only {MAX_UNCUT:,} characters at a time", [])
 
 
 def _in_settings(tokens: Iterable[str]) -> Iterator[str]:
@@ -86,10 +86,10 @@ def _whole_texts(corpus: Sequence[Source], were_cut: list[str]) -> Iterator[str]
         texts = [source.blocks()] if isinstance(source, Document) else (iter([text]) for _, text in source.rows())
         for blocks in texts:
             characters = chain.from_iterable(blocks)
-            yield "".join(islice(characters, MAX_TEXT))
-            rest = "".join(islice(characters, MAX_TEXT))
-            if rest:
-                were_cut.append(source.name)
-            while rest:
+            yield "".join(islice(characters, MAX_UNCUT))
+            is_cut = False
+            while rest := "".join(islice(characters, MAX_UNCUT)):
+                is_cut = True
                 yield rest
-                rest = "".join(islice(characters, MAX_TEXT))
+            if is_cut:
+                were_cut.append(source.name)

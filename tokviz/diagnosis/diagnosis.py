@@ -26,7 +26,8 @@ from .other_vocabulary import other_vocabulary_finding
 from .pasted_ids import parse_ids
 from .probes import separating_text
 from .search import MAX_CAUSES, Fit, Search, best_first
-from .two_parts import encode_in_parts, ways_that_fit
+from .seen import what_was_seen
+from .two_parts import encode_in_parts
 from .wording import about_the_frame, opening, other_candidates
 
 if TYPE_CHECKING:
@@ -88,8 +89,8 @@ class Diagnosis(Result, WithoutCaches):
         if not self.alternatives:
             return None
         encoders = [self.case.tok.using(*causes).encode for causes in (self.causes, *self.alternatives)]
-        if "in-parts" in self.findings:
-            encoders[:1] = [partial(encode_in_parts, encoders[0], way) for way in ways_that_fit(self.case)[:1]]
+        if way := next((finding.way for finding in self.findings if finding.way), None):
+            encoders[0] = partial(encode_in_parts, encoders[0], way)
         return separating_text(self.case.tok, encoders)
 
     @property
@@ -147,9 +148,10 @@ def verdict_sentences(diagnosis: Diagnosis, has_button: bool = False) -> list[st
         if diagnosis.coverage:
             lines.append(f"Covered: {'; '.join(diagnosis.coverage)}.")
     else:
-        lines = [opening(case, bool(diagnosis.coverage)), *_candidates(diagnosis, has_button)]
+        seen = what_was_seen(case)
+        lines = [opening(case, seen, bool(diagnosis.coverage)), *_candidates(diagnosis, has_button)]
         if not (diagnosis.coverage and diagnosis.is_explained):
-            lines += other_candidates(case, has_seam=not _INFERRED.isdisjoint(diagnosis.findings))
+            lines += other_candidates(case, seen, has_seam=not _INFERRED.isdisjoint(diagnosis.findings))
         lines += raised
     framing = tuple(name for name in diagnosis.causes if name not in diagnosis.faults)
     carried = framing if diagnosis.is_explained else case.carried

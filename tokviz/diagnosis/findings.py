@@ -37,6 +37,7 @@ def findings_of(case: Case, fit: Fit) -> Iterator[Finding]:
             [(case.first_difference, case.first_difference + 1)],
             f"A sound encoder gives these ids if it is handed the text {fit.parts}.",
             "If that is what happens, hand it the whole text at once.",
+            way=fit.parts,
         )
         return
     if padding := padding_in(case.tok, case.given, right):

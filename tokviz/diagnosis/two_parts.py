@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..engine.quick import quick_ids
 from ..tokenizer import Tokenizer
-from .case import Case, shared_start, spelled
+from .case import shared_start, spelled
 
 MAX_DISTURBED = 12  # ids around a seam
 _NEAR = 100  # characters
@@ -54,7 +54,3 @@ WAYS: dict[str, Callable[[str], list[str]]] = {
 
 def encode_in_parts(encode: Callable[[str], list[int]], way: str, text: str) -> list[int]:
     return [id for part in WAYS[way](text) for id in encode(part)]
-
-
-def ways_that_fit(case: Case) -> list[str]:
-    return [way for way in WAYS if encode_in_parts(case.tok.encode, way, case.text) in (case.body, case.given)]

@@ -4,7 +4,7 @@ from ..core.labels import quote, visible
 from ..mistakes.framing import ADD_BOS, ADD_EOS
 from .case import Case, Causes, own_frame
 from .findings import seam_in_words, side_of_frame
-from .seen import what_was_seen
+from .seen import Seen
 from .two_parts import find_seam
 
 
@@ -23,15 +23,15 @@ def about_the_frame(case: Case, carried: Causes) -> str:
     )
 
 
-def opening(case: Case, is_a_programs: bool) -> str:
+def opening(case: Case, seen: Seen, is_a_programs: bool) -> str:
     text = quote(visible(case.text[:50])) if case.text else "the empty text"
     subject = f"On {text}, the program's ids" if is_a_programs else "These ids"
-    return f"{subject} {what_was_seen(case).sentence}"
+    return f"{subject} {seen.sentence}"
 
 
-def other_candidates(case: Case, has_seam: bool) -> list[str]:
+def other_candidates(case: Case, seen: Seen, has_seam: bool) -> list[str]:
     """What one text cannot rule out."""
-    lines = [what_was_seen(case).other_causes]
+    lines = [seen.other_causes]
     if not has_seam and (seam := find_seam(case.tok, case.text, case.tok.encode(case.text), case.body)):
         lines.append(f"Encoding in two parts, cut {seam_in_words(case.text, seam)}, would give exactly these ids.")
     return [" ".join(filter(None, ["Also possible:", *lines]))] if any(lines) else []

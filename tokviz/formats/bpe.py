@@ -10,7 +10,7 @@ from ..core.merges import MergeRule, Pair
 from ..engine.encoder import Encoder
 from ..pipeline.added import AddedToken
 from ..pipeline.normalizers import ByteSpelling
-from ..pipeline.splitters import by_pattern
+from ..pipeline.splitters import FindPieces, by_pattern
 from ..pipeline.stage import Stage
 from ..schemes import RankMerge
 from ..schemes.ancestry import merges_in_order
@@ -69,6 +69,11 @@ def default_pattern(built: Iterable[bytes]) -> str:
                 'Give pattern= as "none", "cl100k", "o200k", "whitespace" or a regular expression'
             )
     return "gpt2"
+
+
+def pattern_of(encoder: Encoder) -> str:
+    """As `pattern=` takes it."""
+    return next((stage.pattern.source for stage in encoder.splitters if isinstance(stage, FindPieces)), "none")
 
 
 def merge_list(lexicon: Lexicon) -> list[tuple[str, str]]:

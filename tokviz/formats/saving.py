@@ -16,7 +16,6 @@ from ..derived.structure import SCORES, differing_parts
 from ..derived.trial import quick_trial
 from ..engine.encoder import Encoder
 from ..pipeline.normalizers import LOWERCASE
-from ..pipeline.splitters import FindPieces
 from ..schemes.rank_merge import RankMerge
 from ..schemes.unigram import Unigram
 from ..schemes.unigram_float32 import Float32Unigram
@@ -24,6 +23,7 @@ from ..schemes.wordpiece import WordPiece
 from . import FORMATS
 from .added_tokens import ADDED_FLAGS
 from .beside import CONFIG, EXTRA, SETTINGS, roles_of
+from .bpe import pattern_of
 from .file import FileError
 from .neighbours import check_room, companions_of, is_own_config, others_that_read_config, with_digest
 from .reading import lacks_pattern, open_path, read_file, reads_config
@@ -90,7 +90,6 @@ def _files(encoder: Encoder, target: Destination) -> dict[Path, bytes]:
 def _read_back(encoder: Encoder, files: Mapping[Path, bytes], format: str, companions: list[Path]) -> Encoder:
     """What `load` would make of these files, with those beside them."""
     first = next(iter(files))
-    pattern = next((stage.pattern.source for stage in encoder.splitters if isinstance(stage, FindPieces)), "none")
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         for path in companions:
             copy = Path(folder, path.relative_to(first.parent))
@@ -100,8 +99,8 @@ def _read_back(encoder: Encoder, files: Mapping[Path, bytes], format: str, compa
             Path(folder, path.name).write_bytes(data)
         try:
             file, kind = open_path(Path(folder, first.name), format, stands_for_folder=format == "tokenizer.json")
-            # Only for a rank file does `load` ask for the pattern.
-            return read_file(file, kind, pattern if format == "tiktoken" and lacks_pattern(file, kind) else None)
+            load_asks_for_pattern = format == "tiktoken" and lacks_pattern(file, kind)
+            return read_file(file, kind, pattern_of(encoder) if load_asks_for_pattern else None)
         except FileError as error:
             raise TokvizError(f"it would not load again: {str(error).replace(folder + os.sep, '')}") from None
 

@@ -16,9 +16,9 @@ from ..engine.encoder import Encoder
 from ..engine.framing import Frame, Framing
 from ..pipeline.normalizers import Prefix, UnicodeForm
 from ..pipeline.patterns import PATTERNS
-from ..pipeline.splitters import FindPieces, named_splitters
+from ..pipeline.splitters import named_splitters
 from .beside import read_config
-from .bpe import bpe_encoder, default_pattern, merge_error, merge_list, pair_ranks, spellings_of
+from .bpe import bpe_encoder, default_pattern, merge_error, merge_list, pair_ranks, pattern_of, spellings_of
 from .configured import finished, with_asked_frame, with_config, with_frame
 from .file import File, FileError, Format
 from .json_fields import Json, expect, get, get_list
@@ -161,7 +161,7 @@ def _write_pair(encoder: Encoder, path: Path) -> dict[Path, bytes]:
         raise TokvizError("its merges contain whitespace, which separates the tokens in merges.txt")
     vocab_name, merges_name = names_of_pair(path.name)
     ids = {spelling: id for id, spelling in sorted(encoder.lexicon.spellings.items())}
-    pattern = next((stage.pattern.source for stage in encoder.splitters if isinstance(stage, FindPieces)), "none")
+    pattern = pattern_of(encoder)
     header = "#version: 0.2"
     if pattern != (PATTERNS["gpt2"] if encoder.lexicon.byte_level else "none"):
         header += _PATTERN_KEY + json.dumps(pattern)

@@ -15,6 +15,7 @@ class Finding(str):
     fix: str
     text: str | None  # for other-text, the text that the ids stand for
     seam: int | None  # for two-parts, where in the text the second part starts
+    way: str | None  # for in-parts, how the text was cut
 
     def __new__(
         cls,
@@ -24,9 +25,11 @@ class Finding(str):
         fix: str,
         text: str | None = None,
         seam: int | None = None,
+        way: str | None = None,
     ) -> Self:
         finding = super().__new__(cls, name)
-        vars(finding).update(places=tuple(places), explanation=Sentence(explanation), fix=fix, text=text, seam=seam)
+        vars(finding).update(places=tuple(places), explanation=Sentence(explanation), fix=fix)
+        vars(finding).update(text=text, seam=seam, way=way)
         return finding
 
     def __getnewargs__(self) -> Any:
