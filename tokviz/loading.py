@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from .core.arguments import checked_path, checked_text, one_of
+from .core.arguments import checked_path, checked_text, is_on_disk, one_of
 from .core.browser import IN_BROWSER
 from .core.errors import TokvizError, unknown_name
 from .core.labels import distinct, shorten
@@ -110,16 +110,12 @@ def load_with_spare_pattern(sources: Sequence[str], pattern: str | None) -> list
     return tokenizers
 
 
-def _exists(name: str) -> bool:
-    return os.path.exists(os.path.expanduser(name)) if "\0" not in name else False
-
-
 def _split_at_switches(source: str) -> list[str]:
     """The source, then its switches. A path may have a plus in it, so a beginning that exists is kept whole."""
     parts = _BEFORE_SWITCH.split(source)
     for count in range(len(parts), 0, -1):
         beginning = "+".join(parts[:count])
-        if _exists(beginning):
+        if is_on_disk(beginning):
             return [beginning, *map(str.strip, parts[count:])]
     return [part.strip() for part in parts]
 
@@ -132,7 +128,7 @@ def _open(name: str, format: str | None, revision: str | None, subfolder: str | 
         revision = revision or (unquote(pasted["revision"]) if pasted["revision"] not in (None, "main") else None)
         subfolder = subfolder or (path if pasted["view"] == "tree" else path.rpartition("/")[0]) or None
     if name not in BUNDLED:
-        if _exists(name) or _FILE_NAME.search(name):
+        if is_on_disk(name) or _FILE_NAME.search(name):
             return _open_local(checked_path(name), format, revision, subfolder)
         if (on_hub := _HUB_PLACE.fullmatch(name)) and ("/" in on_hub[1] or not _is_a_short_name(name)):
             return _open_on_hub(hub.Address(on_hub[1], revision or on_hub[2], subfolder or on_hub[3]), format)

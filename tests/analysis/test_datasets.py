@@ -121,6 +121,13 @@ def test_a_mistyped_name_is_never_counted(names):
         read_corpus(names)
 
 
+@pytest.mark.parametrize("text", ["~a\0b c", "~\ud800 x"])
+def test_a_string_that_no_path_could_hold_is_a_text(text):
+    assert list(read_corpus([text, "sea otter"]).rows()) == [(None, text), (None, "sea otter")]
+    with pytest.raises(TokvizError, match="A path must be"):
+        read_corpus(text)
+
+
 def test_an_open_file_or_its_lines_are_not_taken_for_records():
     with write("a.jsonl", JSONL).open() as file, pytest.raises(TokvizError, match="not the open file"):
         read_corpus(file, column="text")

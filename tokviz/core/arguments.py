@@ -22,9 +22,20 @@ def checked_list(items: object, name: str, example: str) -> list[Any]:
     return list(items)
 
 
+def could_be_a_path(name: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(name)
+    except UnicodeError:
+        return False
+
+
+def is_on_disk(name: str) -> bool:
+    return could_be_a_path(name) and os.path.exists(os.path.expanduser(name))
+
+
 def checked_path(path: object) -> Path:
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
-    if not isinstance(name, str) or "\0" in name:
+    if not isinstance(name, str) or not could_be_a_path(name):
         raise TokvizError(f"A path must be a str or a Path, not {path!r:.60}.")
     return Path(os.path.expanduser(name))
 

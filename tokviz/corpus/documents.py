@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.arguments import checked_path
+from ..core.arguments import checked_path, could_be_a_path
 from ..core.errors import TokvizError
 from ..core.files import check_input
 from .breaks import Cut
@@ -133,7 +133,7 @@ def files_of(root: Path) -> list[Path]:
 
 
 def _warn_if_a_name(text: str) -> None:
-    if len(text) > 1000 or "\n" in text or "\0" in text or not re.search(r"\w", text) or not _is_encodable(text):
+    if len(text) > 1000 or "\n" in text or not re.search(r"\w", text) or not could_be_a_path(text):
         return
     name = os.path.expanduser(text)
     if os.path.exists(name):
@@ -145,14 +145,6 @@ def _warn_if_a_name(text: str) -> None:
     if kind_of(Path(name)):
         way = f"tokviz.read_corpus({text!r})"
     warn(f"{text!r} is taken as text. To read what it names, pass {way}.")
-
-
-def _is_encodable(name: str) -> bool:
-    try:
-        os.fsencode(name)
-    except UnicodeError:
-        return False
-    return True
 
 
 def _expand(source: object, number: int, encoding: str) -> list[Document | Dataset]:

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from ..core.arguments import checked_path, checked_text
+from ..core.arguments import checked_path, checked_text, is_on_disk
 from ..core.errors import TokvizError
 from ..core.labels import plural, shorten
 from .dataset import Dataset, is_frame
@@ -71,7 +71,7 @@ def _is_a_path(item: str | os.PathLike[str]) -> bool:
         return True
     if " " not in item and kind_of(Path(item)):
         return True
-    return any(map(str.isalnum, item)) and os.path.exists(os.path.expanduser(item))
+    return any(map(str.isalnum, item)) and is_on_disk(item)
 
 
 def _from_paths(names: Sequence[object], columns: Columns, encoding: str) -> Dataset:
