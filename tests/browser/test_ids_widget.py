@@ -36,3 +36,14 @@ def test_another_tokenizers_example_the_frame_and_ids_with_no_text(lab):
     widget.get_by_label("The ids").fill("101 101 7592 102")
     expect(widget.get_by_role("status")).to_contain_text("double-bos")
     expect(widget.locator(".tv-token")).to_have_text(["[CLS]", "[CLS]", "hello", "[SEP]"])
+
+
+def test_an_id_stands_after_its_token_in_a_right_to_left_script(lab):
+    page = lab.run("tokviz.diagnose('gpt2', 'on مرحبا', [261, 25405, 26897, 148, 255, 39848, 12919])")
+    entries = page.locator(".tv-entry")
+    expect(entries).to_have_count(14)
+    gaps = entries.evaluate_all(
+        "all => all.map(each => each.lastChild.getBoundingClientRect().left"
+        " - each.firstChild.getBoundingClientRect().right)"
+    )
+    assert min(gaps) >= 0

@@ -8,7 +8,7 @@ from ..analysis.diff_parts import PartingMerge
 from ..core.labels import number, plural, quote, shorten, visible
 from ..core.lexicon import Entry
 from .export import playable
-from .markup import Content, chips, div, grid, left_out, note, sentence, span, tag
+from .markup import Content, captioned, div, grid, left_out, note, sentence, span, tag
 from .player import player
 from .static import token_rows
 from .terminal import harmless
@@ -71,7 +71,7 @@ def _details(diff: Diff) -> Iterator[Content]:
         shown = ([span("", sentence(part)), tag("bdi", "", a), tag("bdi", "", b)] for part, a, b in rows[:MAX_ROWS])
         yield div("section", grid(["changed", *diff.names], shown), left_out(len(rows) - MAX_ROWS, "changes"))
     for kind, count, tokens in _token_lists(diff):
-        entries = (span("entry", chips([(id, "ordinary", label)]), span("small", text)) for id, label, text in tokens)
+        entries = (captioned(id, "ordinary", label, text) for id, label, text in tokens)
         title = div("title", f"{plural(count, 'token')} {kind}")
         yield div("section", title, div("cell", entries), left_out(count - len(tokens), "tokens"))
     if corpus := diff.corpus:

@@ -127,6 +127,11 @@ def chips(tokens: Iterable[tuple[int, str, str]]) -> Html:
     return join((span(f"token {look}", label), tag("wbr")) for look, (_, _, label) in zip(colours, listed))
 
 
+def captioned(id: int, role: str, label: str, caption: str) -> Html:
+    """A token with a caption after it. Without `dir`, an Arabic token would draw a number to its other side."""
+    return span("entry", span("", chips([(id, role, label)]), dir="ltr"), span("small", caption))
+
+
 @cache
 def asset(*names: str) -> str:
     """Style sheets or scripts, joined. Each is named by its path in the package."""

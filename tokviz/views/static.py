@@ -27,6 +27,7 @@ from .markup import (
     Content,
     Html,
     badge,
+    captioned,
     chips,
     div,
     grid,
@@ -169,7 +170,7 @@ def draw_stages(stages: Stages) -> Html:
 def draw_vocabulary(vocabulary: Vocabulary) -> Html:
     entries, role = list(vocabulary), vocabulary.lexicon.role
     spread = entries[:: max(1, len(entries) // 30)] if len(entries) > 60 else entries
-    listed = (span("entry", chips([(id, role(id), label[:40])]), span("small", f"id {id}")) for id, _, label in spread)
+    listed = (captioned(id, role(id), label[:40], f"id {id}") for id, _, label in spread)
     return join(div("cell", listed), left_out(len(entries) - len(spread), "tokens"))
 
 

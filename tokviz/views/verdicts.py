@@ -8,7 +8,7 @@ from ..diagnosis.case import ALIGNED, own_frame
 from ..diagnosis.diagnosis import Diagnosis, reproduction, verdict_sentences
 from .export import playable
 from .flags import told
-from .markup import Content, Html, chips, div, left_out, note, span, within_size
+from .markup import Content, Html, captioned, div, left_out, note, within_size
 from .player import player
 from .static import token_rows
 
@@ -32,8 +32,7 @@ def _by_ids(diagnosis: Diagnosis, most: int) -> Iterator[Content]:
         ]
 
     def entry(id: int) -> Html:
-        chip = chips([(id, diagnosis.case.role(id), shorten(diagnosis.case.label(id), 20))])
-        return span("entry", chip, span("small", str(id)))
+        return captioned(id, diagnosis.case.role(id), shorten(diagnosis.case.label(id), 20), str(id))
 
     def cell(ids: list[int], same: bool) -> Html:
         return div("cell" if same else "cell differs", map(entry, ids))
