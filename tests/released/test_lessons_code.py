@@ -1,4 +1,4 @@
-"""lessons.json holds the code cells of the lessons at commit 209ac3f, which users have copies of."""
+"""Each lessons.json holds the code cells of a release's lessons, which users have copies of."""
 
 import ast
 import json
@@ -12,10 +12,14 @@ from support import read, sampled
 from tokviz.core.display import Shown
 from tokviz.widgets.widget import Widget
 
-LESSONS = json.loads(read(Path(__file__).with_name("lessons.json")))
+LESSONS = {
+    f"{path.parent.name}/{name}": cells
+    for path in sorted(Path(__file__).parent.glob("*/lessons.json"))
+    for name, cells in json.loads(read(path)).items()
+}
 
 
-@pytest.mark.parametrize("name", sampled(LESSONS, 4))
+@pytest.mark.parametrize("name", sampled(LESSONS, 7))
 def test_a_released_lesson_runs_unchanged(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")
