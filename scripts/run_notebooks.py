@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from tokviz.cli.lessons import digest
+from tokviz.cli.lab import digest
 from tokviz.cli.server import WIDGET_VIEW
 
 

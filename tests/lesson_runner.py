@@ -75,10 +75,10 @@ def as_in_a_browser():
     sys.addaudithook(no_process_or_socket)
     sys.modules["_multiprocessing"] = None
     platform, sys.platform = sys.platform, "emscripten"
-    import tokviz.core.browser
+    import tokviz.errors
 
     sys.platform = platform  # the compiled libraries here are not emscripten's
-    assert tokviz.core.browser.IN_BROWSER
+    assert tokviz.errors.IN_BROWSER
 
 
 if __name__ == "__main__":

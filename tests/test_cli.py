@@ -134,7 +134,7 @@ def test_a_closed_pipe_is_no_error(tmp_path):
 
 
 def test_long_work_shows_a_progress_bar_on_a_terminal_only(run, monkeypatch):
-    monkeypatch.setattr("tokviz.corpus.progress.DELAY", 0)
+    monkeypatch.setattr("tokviz.stats.counting.DELAY", 0)
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     line = "train", DATA / "samples/prose.txt", "-o", "out.json", "-n", 300
     assert run(*line)[2] == ""

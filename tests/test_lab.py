@@ -12,7 +12,7 @@ import pytest
 from support import ROOT
 
 from tokviz.cli import lab
-from tokviz.cli.lessons import copy_lessons, lessons, older_lessons
+from tokviz.cli.lab import copy_lessons, lessons, older_lessons
 
 FIRST = "01-bpe-merge-by-merge.ipynb"
 

@@ -42,7 +42,7 @@ def test_every_result_pickles(kind, name):
 @pytest.mark.parametrize("name", marked(["gpt2", "bert", "t5", *FILES], reference=FILES))
 def test_a_trace_pickles_under_every_switch(name, sweep):
     base = tokenizer(name)
-    for tok in map(base.using, sweep(base.variant.offered(), 4)):
+    for tok in map(base.using, sweep(base.offered(), 4)):
         trace = pickle.loads(pickle.dumps(tok.trace(TEXT)))
         assert (trace.ids, repr(trace.steps)) == (tok.encode(TEXT), repr(tok.trace(TEXT).steps))
 
@@ -64,7 +64,7 @@ def test_a_pool_gives_results_that_share_one_vocabulary_and_passes_errors_on():
             pool.submit(tokviz.train, "abc", 10).result()
         results = list(pool.map(tok.tokenize, texts))
     assert [tokens.ids for tokens in results] == list(map(tok.encode, texts))
-    assert len({id(tokens.run.lexicon) for tokens in results}) == 1
+    assert len({id(tokens.lexicon) for tokens in results}) == 1
 
 
 def test_every_error_pickles():

@@ -1,6 +1,7 @@
 """The shape of the package, and the promises of its docs and lessons."""
 
 import ast
+import inspect
 import re
 import shlex
 import subprocess
@@ -10,6 +11,7 @@ from graphlib import TopologicalSorter
 from importlib import import_module
 from importlib.metadata import packages_distributions
 from itertools import pairwise
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -19,27 +21,15 @@ from support import ROOT, read, reference
 
 import tokviz
 from tokviz.cli import main
-from tokviz.cli.lessons import digest
+from tokviz.cli.lab import digest
+from tokviz.schemes import rank_merge
 from tokviz.switches import SWITCHES
 
-# A module may import from its own row and those below it.
-ROWS = [
-    "core record",
-    "pipeline schemes",
-    "engine",
-    "formats mistakes corpus derived chat inspection",
-    "tokenizer vocabulary switches loading toys",
-    "analysis training",
-    "diagnosis exercises",
-    "views plot",
-    "widgets",
-    "site",
-    "cli __init__ __main__",
-]
-ROW = {name: level for level, names in enumerate(ROWS) for name in names.split()}
+SMALL = {"schemes", "pipeline", "tokenizer", "vocabulary", "errors", "labels", "caching", "display", "plain_gpt2"}
+SHOWING = {"views", "plot", "widgets", "cli", "site", "__init__", "__main__"}
 PACKAGE = ROOT / "tokviz"
 SOURCES = {path: ast.parse(read(path)) for path in sorted(PACKAGE.rglob("*.py"))}
-HOOK = PACKAGE / "core/display.py"
+HOOK = PACKAGE / "display.py"
 DOCS = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
@@ -60,14 +50,55 @@ def imported_files():
     return graph
 
 
-def row(path):
-    return ROW[path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+def topic(path):
+    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
 
 
-def test_imports_point_down_and_form_no_circle():
+def test_imports_form_no_circle_and_only_the_screens_import_the_screens():
     graph = imported_files()
-    assert [(path, each) for path in graph for each in graph[path] if row(each) > row(path)] == []
     assert len(list(TopologicalSorter(graph).static_order())) == len(SOURCES)
+    assert {topic(path) for path in graph for each in graph[path] if topic(each) in SHOWING} <= SHOWING
+
+
+def test_the_small_package_loads_nothing_that_is_built_on_it():
+    loaded = modules_after("import tokviz.tokenizer")
+    assert {name.split(".")[1] for name in loaded if name.startswith("tokviz.")} <= SMALL
+    graph = imported_files()
+    algorithms = [path for path in graph if topic(path) in ("schemes", "pipeline")]
+    assert {topic(each) for path in algorithms for each in graph[path]} <= SMALL
+
+
+def test_the_way_from_trace_to_merge_is_short():
+    gpt2, files, depths = tokviz.load("gpt2"), set(), []
+
+    def note(frame, event, _):
+        if event == "call" and PACKAGE in Path(frame.f_code.co_filename).parents:
+            files.add(frame.f_code.co_filename)
+            if frame.f_code is rank_merge.merge.__code__:
+                depths.append(len(inspect.stack(0)) - outside)
+
+    outside = len(inspect.stack(0)) + 1  # and `note` itself
+    sys.setprofile(note)
+    try:
+        gpt2.trace("hello")
+    finally:
+        sys.setprofile(None)
+    assert depths == [6] and len(files) <= 12
+
+
+def test_the_readme_gives_the_small_packages_size():
+    lines = sum(read(path).count("\n") for path in SOURCES if topic(path) in ("schemes", "pipeline"))
+    assert f"about {round(lines, -2):,} lines" in " ".join(read(ROOT / "README.md").split())
+
+
+def test_the_plain_gpt2_stands_alone():
+    tree = SOURCES[PACKAGE / "plain_gpt2.py"]
+    assert libraries(tree) == {"regex"} and imported_files()[PACKAGE / "plain_gpt2.py"] == set()
+
+
+def modules_after(code):
+    code = f"import sys, tokviz; {code}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
 
 def libraries(tree):
@@ -77,8 +108,8 @@ def libraries(tree):
     return {name.partition(".")[0] for name in names} - sys.stdlib_module_names
 
 
-def test_the_bottom_rows_need_only_regex_and_the_standard_library():
-    used = set().union(*(libraries(tree) for path, tree in SOURCES.items() if row(path) <= ROW["engine"]))
+def test_the_small_package_needs_only_regex_and_the_standard_library():
+    used = set().union(*(libraries(tree) for path, tree in SOURCES.items() if topic(path) in SMALL))
     assert used == {"regex", "pandas"}  # pandas for `to_frame`, on first use
 
 
@@ -104,8 +135,8 @@ def test_type_checkers_see_the_names_that_are_imported_on_first_use():
 
 
 def test_importing_and_encoding_load_no_heavy_library():
-    code = "import sys, tokviz; tokviz.load('gpt2').encode('a'); print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    loaded = modules_after("tokviz.load('gpt2').trace('hello')")
+    assert sum(name.startswith("tokviz") for name in loaded) <= 60
     heavy = {"pandas", "numpy", "matplotlib", "ipywidgets", "anywidget", "tiktoken", "tokenizers", "sentencepiece"}
     assert "tokviz" in loaded and not loaded & heavy
 

@@ -41,4 +41,4 @@ def test_it_loads_next_to_nothing():
     code = "import sys, tokviz.cli.server; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     ours = {name for name in loaded if name.startswith(("tokviz", "regex"))}
-    assert ours == {"tokviz", "tokviz.cli", "tokviz.cli.server", "tokviz.core", "tokviz.core.errors"}
+    assert ours == {"tokviz", "tokviz.cli", "tokviz.cli.server", "tokviz.errors"}

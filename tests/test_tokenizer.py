@@ -7,9 +7,9 @@ import pytest
 from support import labels, load, reference, texts
 
 import tokviz
-from tokviz.core.memo import PieceCache
+from tokviz.caching import PieceCache
 from tokviz.pipeline.normalizers import UnicodeForm
-from tokviz.pipeline.span import Span
+from tokviz.pipeline.piece import Piece
 
 
 def test_a_toy_keeps_its_scores():
@@ -56,7 +56,7 @@ def test_long_runs_of_marks_are_put_in_order_before_unicodedata_sees_them(form, 
     marks = "\u0301\u0316\u0323\u0344\u0f73\uff9e\u093e\u05b0\u034f"
     for _ in range(50):
         text = rng.choice("aéｶ\u0f40") + "".join(rng.choices(marks, k=rng.randint(60, 200))) + "b"
-        assert UnicodeForm(form).rewrite(text) == UnicodeForm(form).follow(Span.of(text)).text == normalize(form, text)
+        assert UnicodeForm(form).rewrite(text) == UnicodeForm(form).follow(Piece.of(text)).text == normalize(form, text)
     seen = []
     monkeypatch.setattr(unicodedata, "normalize", lambda form, text: seen.append(text) or normalize(form, text))
     UnicodeForm(form).rewrite("a" + "\u0301\u0316" * 100)
@@ -139,10 +139,10 @@ def test_refusals(call, message):
 
 
 def test_the_cache_is_bounded(monkeypatch):
-    monkeypatch.setattr(PieceCache, "MAX_ENTRIES", 10)
+    monkeypatch.setattr(PieceCache, "max_entries", 10)
     cache = PieceCache(len)
     assert [cache["a" * size] for size in range(300)] == list(range(300))
-    assert len(cache) <= 10 and max(map(len, cache)) <= PieceCache.MAX_PIECE
+    assert len(cache) <= 10 and max(map(len, cache)) <= PieceCache.max_key
 
 
 def test_stages_show_the_text_after_each():

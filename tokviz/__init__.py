@@ -5,53 +5,53 @@ from typing import TYPE_CHECKING
 
 # Each name is imported on first use, as every Jupyter server imports this package for its extension.
 _MODULE_OF = {
-    "TokvizError": "core.errors",
+    "TokvizError": "errors",
     "check": "diagnosis.check",
-    "compare": "analysis.comparison",
-    "corpus_stats": "analysis.corpora",
-    "cost_sweep": "analysis.sweep",
-    "diagnose": "diagnosis.diagnosis",
-    "diff": "analysis.diff",
+    "compare": "comparison.compare",
+    "corpus_stats": "stats.corpora",
+    "cost_sweep": "stats.corpora",
+    "diagnose": "diagnosis.diagnose",
+    "diff": "comparison.diff",
     "explore": "widgets.launch",
     "explore_ids": "widgets.launch",
     "explore_training": "widgets.launch",
     "explore_vocabulary": "widgets.launch",
-    "from_merges": "toys",
-    "from_tokens": "toys",
-    "language_cost": "analysis.corpora",
-    "load": "loading",
-    "parallel_texts": "corpus.samples",
-    "read_corpus": "corpus.reading",
-    "sample_text": "corpus.samples",
-    "scheme_disagreement": "analysis.disagreement",
-    "token_frequencies": "analysis.corpora",
+    "from_merges": "formats.toys",
+    "from_tokens": "formats.toys",
+    "language_cost": "stats.corpora",
+    "load": "formats.loading",
+    "parallel_texts": "samples",
+    "read_corpus": "stats.reading",
+    "sample_text": "samples",
+    "scheme_disagreement": "stats.disagreement",
+    "token_frequencies": "stats.corpora",
     "train": "training.train",
-    "vocab_overlap": "analysis.vocabularies",
-    "vocab_stats": "analysis.vocabularies",
+    "vocab_overlap": "stats.vocabularies",
+    "vocab_stats": "stats.vocabularies",
 }
 _SUBMODULES = ("exercises", "plot")
 
 if TYPE_CHECKING:  # the same names, for editors and type checkers
     from . import exercises as exercises
     from . import plot as plot
-    from .analysis.comparison import compare as compare
-    from .analysis.corpora import corpus_stats as corpus_stats
-    from .analysis.corpora import language_cost as language_cost
-    from .analysis.corpora import token_frequencies as token_frequencies
-    from .analysis.diff import diff as diff
-    from .analysis.disagreement import scheme_disagreement as scheme_disagreement
-    from .analysis.sweep import cost_sweep as cost_sweep
-    from .analysis.vocabularies import vocab_overlap as vocab_overlap
-    from .analysis.vocabularies import vocab_stats as vocab_stats
-    from .core.errors import TokvizError as TokvizError
-    from .corpus.reading import read_corpus as read_corpus
-    from .corpus.samples import parallel_texts as parallel_texts
-    from .corpus.samples import sample_text as sample_text
+    from .comparison.compare import compare as compare
+    from .comparison.diff import diff as diff
     from .diagnosis.check import check as check
-    from .diagnosis.diagnosis import diagnose as diagnose
-    from .loading import load as load
-    from .toys import from_merges as from_merges
-    from .toys import from_tokens as from_tokens
+    from .diagnosis.diagnose import diagnose as diagnose
+    from .errors import TokvizError as TokvizError
+    from .formats.loading import load as load
+    from .formats.toys import from_merges as from_merges
+    from .formats.toys import from_tokens as from_tokens
+    from .samples import parallel_texts as parallel_texts
+    from .samples import sample_text as sample_text
+    from .stats.corpora import corpus_stats as corpus_stats
+    from .stats.corpora import cost_sweep as cost_sweep
+    from .stats.corpora import language_cost as language_cost
+    from .stats.corpora import token_frequencies as token_frequencies
+    from .stats.disagreement import scheme_disagreement as scheme_disagreement
+    from .stats.reading import read_corpus as read_corpus
+    from .stats.vocabularies import vocab_overlap as vocab_overlap
+    from .stats.vocabularies import vocab_stats as vocab_stats
     from .training.train import train as train
     from .widgets.launch import explore as explore
     from .widgets.launch import explore_ids as explore_ids

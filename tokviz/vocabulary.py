@@ -2,20 +2,75 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from .core.arguments import as_int
-from .core.display import Shown
-from .core.errors import TokvizError
-from .core.labels import quote
-from .core.lexicon import Entry, Lexicon
-from .derived.family import Family
-from .derived.kinds import token_table
-from .derived.typed import as_meant
-from .engine.encoder import Encoder
+from .display import HtmlRepr, table
+from .errors import TokvizError, as_int
+from .labels import as_meant, plural, quote
+from .pipeline.encoder import Encoder
+from .schemes.ancestry import final_merge
+from .schemes.lexicon import Entry, Lexicon
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+class Merge(NamedTuple):
+    rank: float
+    left: Entry
+    right: Entry
+    token: Entry
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Family(HtmlRepr):
+    """The merges that built a token, and the tokens built from it."""
+
+    lexicon: Lexicon
+    token: Entry
+
+    def _merge(self, id: int) -> Merge | None:
+        last = final_merge(self.lexicon, id)
+        if last is None:
+            return None
+        entry = self.lexicon.entry
+        return Merge(last.rank, entry(last.left), entry(last.right), entry(id))
+
+    @cached_property
+    def built_by(self) -> list[Merge]:
+        """Every merge under the token, lowest rank first."""
+        found: dict[int, Merge] = {}
+        waiting = [self.token.id]
+        while waiting:
+            id = waiting.pop()
+            if id not in found and (merge := self._merge(id)):
+                found[id] = merge
+                waiting += merge.left.id, merge.right.id
+        return sorted(found.values())
+
+    @cached_property
+    def builds(self) -> list[Merge]:
+        """The merges that take this token as one of their halves, lowest rank first."""
+        lexicon = self.lexicon
+        spelling = lexicon.spellings[self.token.id]
+        tail = spelling.removeprefix(lexicon.prefix)
+        near = (id for each, id in lexicon.ordinary.items() if each.startswith(spelling) or each.endswith(tail))
+        merges = filter(None, map(self._merge, near))
+        return sorted(each for each in merges if self.token in (each.left, each.right))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row per merge, of either kind."""
+        rows = (
+            (relation, each.rank, each.left.label, each.right.label, each.token.label, each.token.id)
+            for relation, merges in (("built by", self.built_by), ("builds", self.builds))
+            for each in merges
+        )
+        return table(rows, ["relation", "rank", "left", "right", "token", "id"])
+
+    def __repr__(self) -> str:
+        counts = f"built by {plural(len(self.built_by), 'merge')}, builds {plural(len(self.builds), 'token')}"
+        return f"<Family of {quote(self.token.label)}: {counts}>"
 
 
 class NoSuchToken(TokvizError, LookupError):
@@ -23,7 +78,7 @@ class NoSuchToken(TokvizError, LookupError):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Vocabulary(Shown):
+class Vocabulary(HtmlRepr):
     """Index it by id, bytes or text; iterate over it in order of id.
 
     >>> import tokviz
@@ -85,6 +140,8 @@ class Vocabulary(Shown):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row per token: id, label, bytes, length, kind, script, rank, score, depth, partial_utf8 and unreachable."""
+        from .stats.token_kinds import token_table
+
         return token_table(self.encoder)
 
     def __repr__(self) -> str:

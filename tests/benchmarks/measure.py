@@ -18,7 +18,7 @@ def seconds(work, prepare=lambda: None, repeats=1):
     return min(times)
 
 
-def in_new_process(timed, setup="import tokviz.loading", repeats=1):
+def in_new_process(timed, setup="import tokviz.formats.loading", repeats=1):
     """The seconds that `timed` takes in a new interpreter, and that process's peak memory in MB."""
     peak = "int(next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1]) / 1000"
     code = f"{setup}\nimport time\n_ = time.perf_counter()\n{timed}\nprint(time.perf_counter() - _, {peak})"

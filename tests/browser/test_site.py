@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from support import ROOT, load, read
 
-from tokviz.cli.lessons import lessons
+from tokviz.cli.lab import lessons
 
 pytestmark = [pytest.mark.network, pytest.mark.reference]
 

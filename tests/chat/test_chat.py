@@ -12,8 +12,8 @@ from llama_cpp_judge import fields_of_json, write_gguf
 from support import DATA, FRAGMENTS, load, marked, read, reference
 
 import tokviz
-from tokviz.chat import limits
-from tokviz.chat.rendering import render_chat
+from tokviz.chat import sandbox as limits
+from tokviz.chat.chat import render_chat
 
 NEMO = "mistralai-Mistral-Nemo-Instruct-2407"  # which writes BOS and EOS
 TEMPLATES = [
@@ -144,7 +144,7 @@ def test_smuggled_tokens():
 def test_the_template_survives_switches_live_objects_and_pickling(tmp_path):
     tok = load("smollm2")
     chat = tok.chat(HI)
-    others = [*map(tok.using, tok.variant.offered()), tok.at(10), tokviz.load(transformers_smollm2())]
+    others = [*map(tok.using, tok.offered()), tok.at(10), tokviz.load(transformers_smollm2())]
     assert {each.chat(HI).text for each in others} == {chat.text}
     drawn = chat._repr_html_()
     assert pickle.loads(pickle.dumps(chat))._repr_html_() == drawn

@@ -9,7 +9,7 @@ from support import DATA, FRAGMENTS, read, reference, tokenizers_bert, tokenizer
 from tokenizers import Tokenizer
 
 import tokviz
-from tokviz.pipeline.patterns import PATTERNS
+from tokviz.pipeline.splitters import PATTERNS
 
 KINDS = ("pattern", "token", "merge", "flag")
 EDITS = [

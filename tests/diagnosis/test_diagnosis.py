@@ -20,12 +20,12 @@ from support import (
 from tokenizers import Tokenizer, pre_tokenizers
 
 import tokviz
+from tokviz.comparison.texts import PROBES
 from tokviz.diagnosis.check import check_program
 from tokviz.diagnosis.pasted_ids import parse_ids
-from tokviz.diagnosis.probes import PROBES
 from tokviz.diagnosis.programs import from_command
-from tokviz.engine.switches import Inapplicable
-from tokviz.pipeline.patterns import PATTERNS
+from tokviz.errors import Inapplicable
+from tokviz.pipeline.splitters import PATTERNS
 
 T5_MODEL = str(DATA / "t5/spiece.model")  # as sentencepiece runs it, with no special tokens
 
@@ -33,7 +33,7 @@ T5_MODEL = str(DATA / "t5/spiece.model")  # as sentencepiece runs it, with no sp
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
 def test_every_switch_is_named(name, sweep):
     tok = load(name)
-    for switch in sweep([*tok.variant.offered(), "shift=-7"], 3):
+    for switch in sweep([*tok.offered(), "shift=-7"], 3):
         found = tokviz.check(tok, tok.using(switch).encode)
         assert (found.correct, found.causes, found.alternatives) == (False, (switch,), [])
         assert found.ids == tok.using(switch).encode(found.text) != found.expected
@@ -43,7 +43,7 @@ def test_every_switch_is_named(name, sweep):
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
 def test_every_compatible_pair_is_reproduced(name, sweep):
     tok, unseen = load(name), [*PROBES, sample("prose")[:300], *texts(10)]
-    for pair in sweep(combinations(tok.variant.offered(), 2), 4):
+    for pair in sweep(combinations(tok.offered(), 2), 4):
         try:
             faulty = tok.using(*pair)
         except Inapplicable:

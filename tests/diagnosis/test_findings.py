@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 import tokviz
 from tokviz import diagnose
-from tokviz.diagnosis.search import Search
+from tokviz.diagnosis.fits import Search
 
 
 def gpt2_ids(text):

@@ -7,7 +7,7 @@ from support import sample, texts
 from tokenizers import Regex, Tokenizer, normalizers
 
 import tokviz
-from tokviz.pipeline.patterns import Pattern
+from tokviz.formats.patterns import for_tokenizers, read_pattern
 
 CASES = texts(120, extra=[*"²¼\u200c|~{},pLhkKiIı\x1b+€f", "a²b", "aab", "{,}", "ab\n", "pL", "aC"] * 3)
 READ = r"""
@@ -31,14 +31,14 @@ def assert_alike(pattern, in_file):
 
 @pytest.mark.parametrize("source", READ.split())
 def test_reading(source):
-    assert_alike(Pattern.given(source, "tokenizers"), source)
+    assert_alike(read_pattern(source, "tokenizers"), source)
 
 
 @pytest.mark.parametrize("source", WRITTEN.split())
 def test_writing(source):
-    pattern = Pattern.given(source)
-    assert_alike(pattern, pattern.for_tokenizers())
-    assert_alike(Pattern.given(pattern.for_tokenizers(), "tokenizers"), pattern.for_tokenizers())
+    pattern = read_pattern(source)
+    assert_alike(pattern, for_tokenizers(pattern))
+    assert_alike(read_pattern(for_tokenizers(pattern), "tokenizers"), for_tokenizers(pattern))
 
 
 def test_random_patterns():
@@ -47,8 +47,8 @@ def test_random_patterns():
     for _ in range(60):
         parts = [rng.choice(atoms) + rng.choice(["", "+", "++", "{1,2}", "{1,2}+", "+?"]) for _ in range(3)]
         source = rng.choice(["", r"\b", "^"]) + parts[0] + parts[1] + rng.choice(["", "$", r"\b"]) + "|" + parts[2]
-        assert_alike(Pattern.given(source, "tokenizers"), source)
-        assert_alike(Pattern.given(source), Pattern.given(source).for_tokenizers())
+        assert_alike(read_pattern(source, "tokenizers"), source)
+        assert_alike(read_pattern(source), for_tokenizers(read_pattern(source)))
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_random_patterns():
 )
 def test_what_cannot_be_read_alike_is_refused(source):
     with pytest.raises(tokviz.TokvizError, match="not supported"):
-        Pattern.given(source, "tokenizers")
+        read_pattern(source, "tokenizers")
 
 
 @pytest.mark.parametrize("source", [r"(?m)^.|.", r"[a-z--c]|.", r"[[:punct:]]|.", r"a(?i)b|.", r"(?i)\p{Lu}|."])

@@ -17,7 +17,8 @@ from support import DATA, load, reference
 from tiktoken.load import load_tiktoken_bpe
 
 import tokviz
-from tokviz.formats import hub, tiktoken_names
+from tokviz.formats import downloads as hub
+from tokviz.formats import downloads as tiktoken_names
 
 
 def toy(first):
@@ -153,7 +154,7 @@ def test_a_server_that_hangs(server, monkeypatch):
 
 
 def test_a_download_that_hangs(server, monkeypatch):
-    monkeypatch.setattr(hub, "DOWNLOAD_SECONDS", 0.2)
+    monkeypatch.setattr(hub, "HUB_DOWNLOAD_SECONDS", 0.2)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_, **__: server.released.wait())
     with pytest.raises(tokviz.TokvizError, match="no answer in time"):
         tokviz.load("o/t5")
@@ -203,7 +204,7 @@ def test_tiktokens_cache_lasts(server, encoding, tmp_path):
 
 
 def test_tiktokens_download_has_a_time_limit(server, encoding, monkeypatch):
-    monkeypatch.setattr(tiktoken_names, "DOWNLOAD_SECONDS", 0.2)
+    monkeypatch.setattr(tiktoken_names, "TIKTOKEN_NAMES_DOWNLOAD_SECONDS", 0.2)
     server.hangs_on = "/"
     for _ in range(2):  # the first holds no lock that the second waits for
         with pytest.raises(tokviz.TokvizError, match="no answer in time"):

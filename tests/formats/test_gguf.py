@@ -19,9 +19,8 @@ from support import DATA, read, reference, rows, sample, texts, tokenizers_bert
 from tokenizers import Tokenizer
 
 import tokviz
-from tokviz.core.byte_table import CHARACTERS, spell_bytes
-from tokviz.formats.gguf_header import read_header
-from tokviz.formats.gguf_splits import SPLITS
+from tokviz.formats.gguf_header import SPLITS, read_header
+from tokviz.schemes.lexicon import CHARACTERS, spell_bytes
 
 LLAMA_CPP = "llama.cpp=9222=cpu*"
 # Names that came or changed after that build, each with an older one for the same ids.

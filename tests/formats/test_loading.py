@@ -10,7 +10,7 @@ from support import DATA, labels, load, read, reference, sample, texts, tokenize
 
 import tokviz
 from tokviz.formats import file
-from tokviz.formats.sentencepiece_proto import model_proto
+from tokviz.formats.sentencepiece_model import model_proto
 
 MODEL = {"type": "BPE", "vocab": {"a": 0, "b": 1, "ab": 2}, "merges": ["a b"]}
 RANKS = "".join(f"{b64encode(token).decode()} {rank}\n" for rank, token in enumerate([b"a", b"b", b"ab"]))

@@ -4,7 +4,7 @@ import pytest
 from support import DATA, sample
 
 import tokviz
-from tokviz.formats import hub
+from tokviz.formats import loading
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from tokviz.formats import hub
 )
 def test_a_hub_address(pasted, meant, monkeypatch):
     asked = []
-    monkeypatch.setattr(hub, "download", lambda place, format: asked.append(place) or DATA / "bert/vocab.txt")
+    monkeypatch.setattr(loading, "download", lambda place, format: asked.append(place) or DATA / "bert/vocab.txt")
     assert tokviz.load(pasted).encode("hello") == [7592] and asked == [meant]
 
 

@@ -8,7 +8,7 @@ from tiktoken.load import load_tiktoken_bpe
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, Tokenizer
 
 import tokviz
-from tokviz.pipeline.patterns import PATTERNS
+from tokviz.pipeline.splitters import PATTERNS
 
 
 def trained(size=500, **options):
@@ -130,7 +130,7 @@ def test_vocab_txt(lowercase, tmp_path):
     [
         (lambda: load("t5"), "tokenizer.json", "SentencePiece's arithmetic"),
         (lambda: load("gpt2").using("greedy-trie"), "tokenizer.json", "greedy-trie"),
-        (lambda: load("gpt2").using("shift=1"), "tokenizer.json", "framing"),
+        (lambda: load("gpt2").using("add-bos"), "tokenizer.json", "BOS and EOS"),
         (lambda: load("gpt2").using("extra-space"), "tokenizer.json", "normalizer"),
         (lambda: load("bert"), "tiktoken", "byte-level"),
         (lambda: load("bert"), "vocab.json", "scheme"),

@@ -5,7 +5,7 @@ import pytest
 from support import DATA, read, texts, tiktoken_gpt2
 
 import tokviz
-from tokviz.core.byte_table import read_bytes
+from tokviz.schemes.lexicon import read_bytes
 
 BYTES = {byte: bytes([byte]) for byte in range(256)}
 VOCAB = BYTES | {256: b"<|end|>", 257: b"ab", 258: b" ab"}

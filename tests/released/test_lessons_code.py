@@ -9,7 +9,7 @@ import pytest
 from matplotlib import pyplot
 from support import read, sampled
 
-from tokviz.core.display import Shown
+from tokviz.display import HtmlRepr
 from tokviz.widgets.widget import Widget
 
 LESSONS = {
@@ -31,7 +31,7 @@ def test_a_released_lesson_runs_unchanged(name, tmp_path, monkeypatch):
             continue
         exec(compile(ast.Module(statements, []), name, "exec"), namespace)
         result = eval(compile(ast.Expression(last.value), name, "eval"), namespace)
-        if isinstance(result, Shown):
+        if isinstance(result, HtmlRepr):
             assert result._repr_html_()
         elif isinstance(result, Widget):
             assert "tv-error" not in str(result._repr_mimebundle_())

@@ -8,11 +8,10 @@ import regex
 from support import hub_file, load, marked, reference, sample, texts
 
 import tokviz
-from tokviz.core.match import GAP
-from tokviz.core.record import Record
-from tokviz.pipeline.patterns import PATTERNS
-from tokviz.schemes import Scheme, rank_merge
-from tokviz.schemes.merge_heap import merge_with_heap
+from tokviz.pipeline.splitters import PATTERNS
+from tokviz.schemes import Match, Scheme, rank_merge
+from tokviz.schemes.lexicon import GAP
+from tokviz.schemes.scheme import Record
 from tokviz.tokenizer import Tokenizer
 from tokviz.training.bpe import train_bpe
 
@@ -49,11 +48,11 @@ def test_the_heap_takes_the_plain_loops_steps_and_the_quick_loop_gives_its_ids(n
     scheme, lexicon = tok.encoder.scheme, tok.encoder.lexicon
     for piece in pieces(tok, name):
         outcomes = []
-        for merge in (rank_merge.merge, merge_with_heap):
+        for merge in (rank_merge.merge, rank_merge.merge_long):
             record = Record(piece, lexicon)
             tokens = merge(lexicon.symbols(piece), lexicon.merges, record)
             outcomes.append(
-                (tokens, [(step.made, step.rank, step.left, step.right, step.rival) for step in record.steps])
+                (tokens, [(step.made, step.rank, step.left, step.right, step.runner_up) for step in record.steps])
             )
         assert outcomes[0] == outcomes[1], piece
         assert scheme.ids(piece) == [match.id for match in scheme.cut(piece)], piece
@@ -100,7 +99,7 @@ def test_a_trace_cuts_each_distinct_piece_once_whatever_is_read():
 
         def cut(self, piece, record=None):
             calls.append(piece)
-            return [(self.lexicon.ids[symbol], at, at + 1) for at, symbol in enumerate(piece)]
+            return [Match(self.lexicon.ids[symbol], at, at + 1) for at, symbol in enumerate(piece)]
 
     encoder = load("gpt2").encoder
     trace = Tokenizer(replace(encoder, scheme=Singles(encoder.lexicon)), "demo").trace("ab cd cd")

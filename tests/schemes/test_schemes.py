@@ -50,7 +50,7 @@ def test_merges_are_ranked_as_pairs_and_ties_go_left():
 
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
 def test_replaying_the_steps_gives_the_ids(name, sweep):
-    for tok in (load(name), *(load(name).using(each) for each in sweep(load(name).variant.offered(), 4))):
+    for tok in (load(name), *(load(name).using(each) for each in sweep(load(name).offered(), 4))):
         for text in texts(25, load(name), seed=3):
             trace, ids = tok.trace(text), tok.encode(text)
             assert trace.ids == ids

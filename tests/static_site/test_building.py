@@ -10,9 +10,9 @@ from packaging.requirements import Requirement
 
 from tokviz import TokvizError
 from tokviz.cli import main
-from tokviz.cli.lessons import lessons
-from tokviz.site.folder import LIST, place_site
-from tokviz.site.packages import FOR_LESSONS
+from tokviz.cli.lab import lessons
+from tokviz.site.build import LIST, place_site
+from tokviz.site.live import FOR_LESSONS
 
 
 def write(folder, files):

@@ -8,8 +8,7 @@ import pytest
 from support import DATA, load, texts
 
 from tokviz import TokvizError
-from tokviz.site.links import Link, read_link
-from tokviz.site.live import FrontPage
+from tokviz.site.live import FrontPage, Link, read_link
 from tokviz.switches import SWITCHES
 
 

@@ -8,8 +8,8 @@ from environments import UV, conda, packages, run
 from lite import real_lock
 from support import ROOT, load, sample, texts
 
-from tokviz.cli.lessons import lessons
-from tokviz.site.packages import COPIED, FOR_EXPLORER, FOR_LESSONS, pack_wheel
+from tokviz.cli.lab import lessons
+from tokviz.site.live import COPIED, FOR_EXPLORER, FOR_LESSONS, pack_wheel
 
 pytestmark = pytest.mark.network
 

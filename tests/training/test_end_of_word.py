@@ -13,8 +13,8 @@ from pages import Page
 from support import labels, sample
 
 import tokviz
-from tokviz.analysis.survey import Survey
 from tokviz.cli import main
+from tokviz.comparison.incremental import IncrementalComparison
 from tokviz.training.bpe import merge_pair
 from tokviz.views.flow import Flow
 
@@ -182,12 +182,12 @@ def test_every_difference_has_a_reason():
 def test_the_explorer_finds_the_same_tokens_block_by_block():
     text = sample("prose")[:5000]
     training = tokviz.train(text, 90, alphabet="characters", end_of_word="_")
-    survey = Survey([training.tokenizer, training.at(3)])
+    survey = IncrementalComparison([training.tokenizer, training.at(3)])
     survey.edit(text)
     survey.advance(60)
     whole = tokviz.compare(text, training.tokenizer, training.at(3))
-    assert len(survey.blocks) > 3 and survey.difference_count == len(whole.differences)
-    assert [counts.tokens for counts in survey.counts] == [len(run.ids) for run in whole.alignment.runs]
+    assert len(survey.chunks) > 3 and survey.difference_count == len(whole.differences)
+    assert [counts.tokens for counts in survey.counts] == [len(run.ids) for run in whole.alignment.tokenizations]
     alone = tokviz.compare(text, training.at(0), training.at(0)).alignment
     drawn = [Page(Flow(alone, window).draw()).texts("token") for window in pairwise([*range(0, 400, 8), len(text)])]
     assert list(chain(*drawn)) == [token.label for token in training.at(0).tokenize(text)]

@@ -13,8 +13,8 @@ from tiktoken._educational import bpe_train
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 import tokviz
-from tokviz.core.byte_table import read_bytes
-from tokviz.pipeline.patterns import PATTERNS
+from tokviz.pipeline.splitters import PATTERNS
+from tokviz.schemes.lexicon import read_bytes
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training stopped early")
 

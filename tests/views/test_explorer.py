@@ -24,7 +24,7 @@ def count_to_the_end(explorer):
 @pytest.mark.parametrize("name", ["gpt2", "bert", "t5"])
 def test_it_draws_any_place_under_any_switch(name, sweep):
     tok = load(name)
-    for switch in sweep(tok.variant.offered(), 3):
+    for switch in sweep(tok.offered(), 3):
         explorer = tokviz.explore("", tok, tok.using(switch))
         for text in [*texts(4, seed=switch), "a" * 200 + " " + "世" * 50]:
             explorer.text = text
@@ -42,7 +42,7 @@ def test_a_view_shows_the_tokens_of_the_whole_text(source):
     assert labels(token for token in tok.tokenize(text) if 9000 <= token.start < 9300) in shown
     assert len(shown) < 1500
     count_to_the_end(explorer)
-    assert region(explorer, "tools").texts("count") == [tok.tokenize(text).run.totals]
+    assert region(explorer, "tools").texts("count") == [str(tok.tokenize(text).counts)]
 
 
 def test_totals_include_gaps_at_any_length():

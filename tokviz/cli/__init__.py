@@ -8,25 +8,34 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from ..core.errors import TokvizError
+from ..errors import TokvizError
 
 
 def parser() -> ArgumentParser:
-    from . import diagnose, diff, lab, show, site, stats, train
+    from . import commands as own
+    from . import lab
 
     root = ArgumentParser(prog="tokviz", description="See how tokenizers work.", allow_abbrev=False)
     root.add_argument("--version", action="version", version=version("tokviz"))
     commands = root.add_subparsers(required=True, metavar="COMMAND")
-    for module in (lab, site, show, train, stats, diagnose, diff):
-        module.add_to(commands)
+    for add_to in (
+        lab.lab_add_to,
+        lab.site_add_to,
+        own.show_add_to,
+        own.train_add_to,
+        own.stats_add_to,
+        own.diagnose_add_to,
+        own.diff_add_to,
+    ):
+        add_to(commands)
     return root
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 for success or equal ids, 1 for different ids, 2 if it could not run."""
-    from ..core.files import writing_to
-    from . import lab
+    from ..files import writing_to
     from .common import outputs_of
+    from .lab import run
 
     arguments = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
@@ -37,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(message)
             if arguments[:1] == ["lab"] and arguments[1:] not in (["-h"], ["--help"]):
-                return lab.run(arguments[1:])
+                return run(arguments[1:])
             options = parser().parse_args(arguments)
             with writing_to(outputs_of(options)):
                 status = options.run(options) or 0

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from ..core.arguments import checked_path
-from ..core.display import Result
-from ..core.errors import TokvizError
-from ..core.files import check_input
-from ..corpus.documents import Document, codec
-from ..loading import load_with_spare_pattern
+from ..display import Result
+from ..errors import TokvizError, checked_path
+from ..files import check_input
+from ..formats.loading import load_with_spare_pattern
+from ..stats.documents import Corpus, Document, codec
+from ..stats.reading import read_corpus
 from ..tokenizer import Tokenizer
 
 Commands = Any  # argparse's group of sub-commands, whose type is private
@@ -26,7 +26,7 @@ def add_command(
 ) -> ArgumentParser:
     """A command is named after its function, and has that function's docstring as its help."""
     parser: ArgumentParser = commands.add_parser(
-        run.__name__, help=run.__doc__, description=run.__doc__, allow_abbrev=False
+        run.__name__.removeprefix("run_"), help=run.__doc__, description=run.__doc__, allow_abbrev=False
     )
     parser.set_defaults(run=run, html=None, other_outputs=lambda options: [])
     for add_options in shared:
@@ -110,3 +110,19 @@ def report(options: Namespace, result: Result, lines: Iterable[str], data: Calla
         result.save_html(options.html)
     for line in [json.dumps(data())] if options.json else lines:
         print(line)
+
+
+# MERGED: The options that make FILE a dataset.
+
+
+def column_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--column", metavar="NAME", help="read FILE as JSONL, CSV, TSV or Parquet, with the text here")
+    parser.add_argument("--by", metavar="NAME", help="pool the rows of such files by their value in this column")
+
+
+def given_corpus(options: Namespace) -> Corpus:
+    if options.column is None and options.by is None:
+        return list(options.files)
+    if options.by is not None:  # one pool for each value, across the files
+        return read_corpus(options.files, options.column, options.by, options.encoding)
+    return [read_corpus(path, options.column, encoding=options.encoding) for path in options.files]

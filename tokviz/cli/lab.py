@@ -1,22 +1,86 @@
 """`tokviz lab`: copy the lessons to a working folder and open JupyterLab there."""
 
+import hashlib
+import json
 import os
+import shlex
 import subprocess
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import quote
 
-from .common import Commands
-from .lessons import copy_lessons, lessons, older_lessons
+from ..errors import TokvizError, checked_path
+from ..views.terminal import harmless
+from .common import Commands, add_command
+
+# MERGED: Handing out the lessons, and telling a copy's edition.
+
+Notebook = dict[str, Any]
+
+
+def lessons() -> list[Path]:
+    """The bundled lessons, the start page first."""
+    return sorted(Path(str(files("tokviz.notebooks"))).glob("*.ipynb"))
+
+
+def _read(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def digest(notebook: Notebook) -> str:
+    """Changes with a lesson's prose and code, and not with its outputs."""
+    sources = ["".join(cell["source"]) for cell in notebook["cells"]]
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:12]
+
+
+def edition(notebook: Notebook) -> str:
+    """The digest of the lesson that this is a copy of. It stands in the metadata, where a student's edits leave it."""
+    return notebook["metadata"].get("tokviz_edition") or digest(notebook)
+
+
+def _without_outputs(lesson: Path) -> bytes:
+    notebook = _read(lesson)
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell["outputs"] = []
+            cell["execution_count"] = None
+    return json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
+
+
+def copy_lessons(folder: Path, *, outputs: bool = True) -> str:
+    """Copy the lessons that the folder lacks, leaving the others as they are. Returns the start page's name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for lesson in lessons():
+        if not os.path.lexists(folder / lesson.name):
+            (folder / lesson.name).write_bytes(lesson.read_bytes() if outputs else _without_outputs(lesson))
+    return lessons()[0].name
+
+
+def older_lessons(folder: Path) -> list[str]:
+    """The names of the folder's lessons that were copied from another edition than the bundled one."""
+    names = []
+    for lesson in lessons():
+        try:
+            theirs = edition(_read(folder / lesson.name))
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):  # absent, or no notebook
+            continue
+        if theirs != edition(_read(lesson)):
+            names.append(lesson.name)
+    return names
+
 
 DEFAULT_FOLDER = "tokviz-lessons"
 NO_OUTPUTS = "--no-outputs"
 
 
-def add_to(commands: Commands) -> None:
+def lab_add_to(commands: Commands) -> None:
     """For the help alone: `run` takes the arguments as they are, as most are JupyterLab's."""
     about = "Open the lessons in JupyterLab."
     parser = commands.add_parser("lab", help=about, epilog="Further arguments go to JupyterLab.")
@@ -70,3 +134,33 @@ def run(arguments: Sequence[str]) -> int:
     if os.name == "posix":
         os.execv(line[0], line)  # so that every signal reaches JupyterLab itself
     return wait_for(line)
+
+
+# MERGED: `tokviz site`.
+
+
+def site_add_to(commands: Commands) -> None:
+    parser = add_command(commands, site)
+    parser.add_argument("folder", metavar="FOLDER", help="where the site is written; other files there are kept")
+    parser.add_argument(NO_OUTPUTS, action="store_true", help="leave out the outputs, which give the answers away")
+    about = "an unpacked Pyodide to put in the site (default: browsers fetch Pyodide from its own host)"
+    parser.add_argument("--pyodide", metavar="FOLDER", help=about)
+
+
+def site(options: Namespace) -> None:
+    """Build the course as a static site that runs in a browser."""
+    from ..site.build import (
+        build_site,  # here, as it loads the widgets
+        place_site,
+    )
+
+    folder = checked_path(options.folder)
+    if folder.exists() and not folder.is_dir():
+        raise TokvizError(f"{folder} is a file. The site needs a folder.")
+    pyodide = checked_path(options.pyodide) if options.pyodide else None
+    with TemporaryDirectory() as scratch:
+        project = Path(scratch).resolve()
+        copy_lessons(project / "lessons", outputs=not options.no_outputs)
+        place_site(build_site(project, project / "lessons", pyodide), folder)
+    print(harmless(f"Built the site in {folder}. Publish that folder on any web host."))
+    print(harmless(f"To try it first, run `python -m http.server -b localhost -d {shlex.quote(str(folder))}`."))

@@ -1,15 +1,16 @@
 """One text, with the ids that a program gave for it and the ids that it should have given."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
-from ..core.pickling import WithoutCaches
-from ..inspection.markers import markers_of
-from ..mistakes.framing import ADD_BOS, ADD_EOS
+from ..caching import WithoutCaches
+from ..pipeline.piece import Range
+from ..pipeline.special_tokens import PostProcessor
 from ..tokenizer import Tokenizer
+from .row import MASKED, markers_of
 
 ALIGNED = 500  # ids lined up, from just before the first difference
 
@@ -23,38 +24,40 @@ def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
 def spelled(tok: Tokenizer, ids: list[int]) -> bytes:
     """The tokens' bytes, with a mark for an id that the vocabulary lacks."""
     lexicon = tok.encoder.lexicon
-    return b"".join(
-        lexicon.bytes_of[id] if id in lexicon.spellings else b"(?)" for id in tok.encoder.framing.inward(ids)
-    )
+    return b"".join(lexicon.bytes_of[id] if id in lexicon.spellings else b"(?)" for id in ids)
 
 
 def unpadded(tok: Tokenizer, ids: list[int]) -> list[int]:
     """Without the tokens at its ends that can only be padding."""
     markers = markers_of(tok.encoder)
-    pads = tok.encoder.framing.outward(list(markers.pads - markers.ends))
+    pads = markers.pads - markers.ends
     kept = [at for at, id in enumerate(ids) if id not in pads]
     return ids[kept[0] : kept[-1] + 1] if kept else []
 
 
-def own_frame(tok: Tokenizer) -> Causes:
-    """The switches that add the frame that this model needs, and that are therefore no mistake in a program."""
-    framing = tok.encoder.framing
-    sides = zip((ADD_BOS.name, ADD_EOS.name), framing.frame, framing.around(asked=False))
+def own_switches(tok: Tokenizer) -> Causes:
+    """The switches that add the BOS and EOS that this model needs, and so are no mistake in a program."""
+    own, always = tok.encoder.post_processor, tok.encoder.post_processor.when(add_special_tokens=False)
+    sides = ("add-bos", own.before, always.before), ("add-eos", own.after, always.after)
     return tuple(name for name, needed, forced in sides if needed and not forced)
 
 
-def frame_carried(tok: Tokenizer, rows: Collection[list[int]]) -> Causes:
+def _bos_and_eos(tok: Tokenizer) -> tuple[list[int], list[int]]:
+    return list(tok.encoder.post_processor.before), list(tok.encoder.post_processor.after)
+
+
+def switches_carried(tok: Tokenizer, rows: Collection[list[int]]) -> Causes:
     """Those of them whose tokens stand in every row."""
-    before, after = (tok.encoder.framing.outward(list(side)) for side in tok.encoder.framing.frame)
+    before, after = _bos_and_eos(tok)
     rows = [unpadded(tok, row) for row in rows]
     carried = {
-        ADD_BOS.name: all(row[: len(before)] == before for row in rows),
-        ADD_EOS.name: all(row[-len(after) :] == after for row in rows),
+        "add-bos": all(row[: len(before)] == before for row in rows),
+        "add-eos": all(row[-len(after) :] == after for row in rows),
     }
-    return tuple(name for name in own_frame(tok) if carried[name])
+    return tuple(name for name in own_switches(tok) if carried[name])
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     same: bool
     expected: list[int]
     given: list[int]
@@ -65,26 +68,26 @@ class Case(WithoutCaches):
     tok: Tokenizer
     text: str
     given: list[int]
-    framed: bool = False  # whether the model's frame was asked for
+    add_special_tokens: bool = False
 
     @cached_property
     def expected(self) -> list[int]:
-        return self.tok.encode(self.text, add_special_tokens=self.framed)
+        return self.tok.encode(self.text, add_special_tokens=self.add_special_tokens)
 
     @cached_property
     def carried(self) -> Causes:
-        """The switches for those sides of the model's own frame that the ids have, though it was not asked for."""
-        return () if self.framed else frame_carried(self.tok, [self.given])
+        """The switches for the model's own BOS and EOS, where the ids have them though they were not asked for."""
+        return () if self.add_special_tokens else switches_carried(self.tok, [self.given])
 
     @cached_property
     def compared(self) -> list[int]:
-        """What the ids are lined up with: the expected ones, in that frame, so that it hides no other difference."""
-        return self.tok.using(*self.carried).encode(self.text, add_special_tokens=self.framed)
+        """What the ids are lined up with: the expected ones, with those, so that they hide no other difference."""
+        return self.tok.using(*self.carried).encode(self.text, add_special_tokens=self.add_special_tokens)
 
     @cached_property
     def body(self) -> list[int]:
-        """The given ids without padding or the model's frame."""
-        before, after = (self.tok.encoder.framing.outward(list(side)) for side in self.tok.encoder.framing.frame)
+        """The given ids without padding, BOS or EOS."""
+        before, after = _bos_and_eos(self.tok)
         rest = unpadded(self.tok, self.given)
         if rest[: len(before)] == before:
             rest = rest[len(before) :]
@@ -96,17 +99,76 @@ class Case(WithoutCaches):
 
     def label(self, id: int) -> str:
         lexicon = self.tok.encoder.lexicon
-        (own,) = self.tok.encoder.framing.inward([id])
-        return lexicon.label_of[own] if own in lexicon.spellings else "(?)"
+        return lexicon.label_of[id] if id in lexicon.spellings else "(?)"
 
     def role(self, id: int) -> str:
         lexicon = self.tok.encoder.lexicon
-        (own,) = self.tok.encoder.framing.inward([id])
-        return lexicon.role(own) if own in lexicon.spellings else "unknown"
+        return lexicon.role(id) if id in lexicon.spellings else "unknown"
 
-    def stretches(self, most: int = ALIGNED) -> list[Stretch]:
+    def segments(self, most: int = ALIGNED) -> list[Segment]:
         """The two lists lined up by their ids alone, which works whatever text they decode to."""
         start = 0 if self.given == self.compared else max(0, self.first_difference - 20)
         expected, given = self.compared[start : start + most], self.given[start : start + most]
         blocks = SequenceMatcher(None, expected, given, autojunk=False).get_opcodes()
-        return [Stretch(kind == "equal", expected[a:b], given[c:d]) for kind, a, b, c, d in blocks]
+        return [Segment(kind == "equal", expected[a:b], given[c:d]) for kind, a, b, c, d in blocks]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GivenSpecials(PostProcessor):
+    """The special tokens that a program put around a text, and what would explain them."""
+
+    causes: Causes
+    finding: str | None
+    cost: int  # how many mistakes it stands for; the model's own BOS and EOS are none
+
+    def inside(self, ids: list[int]) -> list[int] | None:
+        body = ids[len(self.before) : len(ids) - len(self.after)]
+        return body if self.around(body) == ids else None
+
+
+def possible_specials(tok: Tokenizer, add_special_tokens: bool, offered: list[str]) -> list[GivenSpecials]:
+    """Each set that a program might give, once, by its plainest explanation."""
+    possible = _possible_specials(tok, add_special_tokens, offered)
+    plainest: dict[object, GivenSpecials] = {}
+    for each in sorted(possible, key=lambda each: (each.cost, bool(each.finding), len(each.causes))):
+        plainest.setdefault((each.before, each.after), each)
+    return list(plainest.values())
+
+
+def _possible_specials(tok: Tokenizer, add_special_tokens: bool, offered: list[str]) -> Iterator[GivenSpecials]:
+    free, bos = own_switches(tok), markers_of(tok.encoder).bos
+    for causes in ((), ("add-bos",), ("add-eos",), ("add-bos", "add-eos")):
+        if not set(causes).issubset(offered):
+            continue
+        added = tok.using(*causes).encoder.post_processor.when(add_special_tokens)
+        before, after = added.before, added.after
+        cost = sum(name not in free for name in causes)
+        yield GivenSpecials(before, after, causes=causes, finding=None, cost=cost)
+        # With none before the text, it is a chat template's BOS, which need not be the one that add-bos adds.
+        if bos is not None and before[:1] in ((), (bos,)):
+            yield GivenSpecials((bos, *before), after, causes=causes, finding="double-bos", cost=cost + 1)
+        if add_special_tokens and not causes:
+            for sides in (((), ()), (before, ()), ((), after)):
+                yield GivenSpecials(*sides, causes=causes, finding="missing-frame", cost=1)
+
+
+def padding_in(tok: Tokenizer, given: list[int], right: list[int]) -> Range | None:
+    """Where `given` has a run of padding, if it is `right` apart from that."""
+    extra = len(given) - len(right)
+    if extra <= 0:
+        return None
+    if given[: len(right)] == right:
+        start = len(right)
+    elif given[extra:] == right:
+        start = 0
+    else:
+        return None
+    pad, *others = set(given[start : start + extra])
+    # People pad with 0 whatever it means. In GPT-2 it is “!”, so one alone proves nothing.
+    is_pad = pad in markers_of(tok.encoder).pads or pad in (-1, MASKED) or (pad == 0 and extra > 1)
+    return (start, start + extra) if is_pad and not others else None
+
+
+def is_truncated(given: list[int], body: list[int], specials: GivenSpecials) -> bool:
+    kept = len(given) - len(specials.ids)
+    return 0 < kept < len(body) and given == specials.around(body[:kept])

@@ -2,28 +2,34 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from ..core.errors import TokvizError
-from ..corpus.documents import Corpus, Source, documents
-from ..inspection.finding import Finding
-from ..loading import Loadable, load
+from ..comparison.search import Sweep, shrink, sweeps
+from ..comparison.texts import PROBES, around_added_tokens
+from ..errors import TokvizError
+from ..formats.loading import Loadable, load
+from ..labels import plural
+from ..stats.documents import Corpus, Document, Pool, Source, documents
 from ..tokenizer import Tokenizer
-from .case import Case, Causes, frame_carried
-from .coverage import sweeps
-from .diagnosis import MAX_TEXT, Diagnosis, from_fits
-from .findings import findings_of
-from .other_text import other_text_finding, usual_change
-from .other_tokens import added_tokens_behind
-from .other_vocabulary import other_vocabulary_finding
-from .probes import PROBES, probes, separating_text, shrink, special_probes
+from .case import Case, Causes, switches_carried
+from .diagnose import MAX_TEXT, Diagnosis, from_fits
+from .findings import findings_of, other_text_finding, other_vocabulary_finding, usual_change
+from .fits import MAX_CAUSES, Fit, Search, best_first
+from .probes import probes, separating_text, special_probes
 from .programs import BATCH, Program, ProgramError, Raised, from_callable
-from .search import MAX_CAUSES, Fit, Search, best_first
+from .row import Finding
 
+MAX_UNCUT = 1_000_000  # characters of the corpus in one call
 SHRINKING_BATCH = 20_000
 MAX_SHRINKING = 2_000_000  # characters, for one text
 MAX_RAISED = 10  # texts that a program may fail on, before it is given no more
+# Tokens that only the program has cannot be read off the reference, so the usual ones are tried.
+OFTEN_ADDED = """
+    <pad> <unk> <s> </s> <mask> <sep> <cls> <bos> <eos> <PAD> <UNK> <SEP> <BOS> <EOS> <MASK> [PAD] [UNK] [CLS] [SEP]
+    [MASK] [BOS] [EOS] <|pad|> <|startoftext|> <|endoftext|> <|im_start|> <|im_end|> <|system|> <|user|> <|assistant|>
+    <|end|> <|eot_id|> [INST] [/INST] <think> </think> <tool_call> </tool_call> <image> <extra_id_0> <start_of_turn>
+"""
 
 
 def check(
@@ -45,7 +51,7 @@ def check(
     return check_program(
         load(tok),
         from_callable(encode, checked_timeout(timeout)),
-        framed=bool(add_special_tokens),
+        add_special_tokens=bool(add_special_tokens),
         corpus=documents([] if corpus is None else corpus, encoding),
         their_tokens=added_tokens_behind(encode),
     )
@@ -55,6 +61,53 @@ def checked_timeout(seconds: float) -> float:
     if not (isinstance(seconds, int | float) and 0 < seconds <= 86_400):
         raise TokvizError(f"The timeout is a number of seconds, above 0 and up to a day, not {seconds!r:.60}.")
     return seconds
+
+
+def added_tokens_behind(encode: Callable[[str], Any]) -> list[str]:
+    """Those of the tokenizer that `encode` is a method of."""
+    tokenizer: Any = getattr(getattr(encode, "func", encode), "__self__", None)  # `func` is a partial's
+    if isinstance(tokenizer, Tokenizer):
+        return [token.content for token in tokenizer.encoder.added]
+    if hasattr(type(tokenizer), "get_added_tokens_decoder"):  # tokenizers
+        return [token.content for token in tokenizer.get_added_tokens_decoder().values()]
+    if hasattr(type(tokenizer), "get_added_vocab"):  # transformers
+        return list(tokenizer.get_added_vocab())
+    return []
+
+
+def _sweeps(tok: Tokenizer, corpus: Sequence[Source], their_tokens: Iterable[str], refused: bool) -> Iterator[Sweep]:
+    """The cheapest first. `refused` is whether the program refuses the text of special tokens."""
+    added = tok.encoder.added
+    own = [token.content for token in added if not (refused and token.special)]
+    if own:
+        yield Sweep(f"{len(own):,} of its {len(added):,} special and added tokens", around_added_tokens(own))
+    known = {token.content for token in added}
+    others = [text for text in dict.fromkeys([*sorted(their_tokens), *OFTEN_ADDED.split()]) if text not in known]
+    yield Sweep(f"{len(others):,} tokens that the program might have added", around_added_tokens(others))
+    yield from sweeps(tok.encoder)
+    if corpus:
+        were_cut: list[str] = []
+        yield Sweep("your corpus", _whole_texts(corpus, were_cut))
+        if were_cut:
+            yield Sweep(f"but {plural(len(were_cut), 'text')} of it only {MAX_UNCUT:,} characters at a time", [])
+
+
+def _whole_texts(corpus: Sequence[Source], were_cut: list[str]) -> Iterator[str]:
+    """A fault such as truncation shows only in a text's full length."""
+    for source in corpus:
+        if isinstance(source, Pool):
+            yield from _whole_texts(source.parts, were_cut)
+            continue
+        texts = [source.blocks()] if isinstance(source, Document) else (iter([text]) for _, text in source.rows())
+        for blocks in texts:
+            characters = chain.from_iterable(blocks)
+            yield "".join(islice(characters, MAX_UNCUT))
+            is_cut = False
+            while rest := "".join(islice(characters, MAX_UNCUT)):
+                is_cut = True
+                yield rest
+            if is_cut:
+                were_cut.append(source.name)
 
 
 def batches(texts: Iterable[str], size: int) -> Iterator[list[str]]:
@@ -73,8 +126,8 @@ def batches(texts: Iterable[str], size: int) -> Iterator[list[str]]:
 class Examination:
     """One program against one tokenizer."""
 
-    def __init__(self, tok: Tokenizer, program: Program, framed: bool) -> None:
-        self.tok, self.program, self.framed = tok, program, framed
+    def __init__(self, tok: Tokenizer, program: Program, add_special_tokens: bool) -> None:
+        self.tok, self.program, self.add_special_tokens = tok, program, add_special_tokens
         self.raised: dict[str, str] = {}  # each smallest text that the program fails on, and how
         self.refused: list[str] = []  # special tokens, on which tiktoken, for one, raises on purpose
         self.longest = 0
@@ -84,9 +137,9 @@ class Examination:
         self.cases = self.run([*probes(tok), *([] if self.refused else specials)])  # for the mistakes to reproduce
         self.count = len(self.cases)
         self.coverage = [f"{self.count} probes for known mistakes"]
-        # The model's own frame is set aside, so that the search for a real fault goes on behind it.
-        self.frame: Causes = () if framed else frame_carried(tok, self.cases.values())
-        self.reference = tok.using(*self.frame)
+        # The model's own BOS and EOS are set aside, so that the search for a real fault goes on behind it.
+        self.carried: Causes = () if add_special_tokens else switches_carried(tok, self.cases.values())
+        self.reference = tok.using(*self.carried)
 
     def _error_on(self, texts: Sequence[str]) -> Raised | None:
         try:
@@ -118,13 +171,13 @@ class Examination:
 
     def wrong_in(self, cases: dict[str, list[int]]) -> list[str]:
         encode = self.reference.encode
-        return [text for text, ids in cases.items() if ids != encode(text, add_special_tokens=self.framed)]
+        return [text for text, ids in cases.items() if ids != encode(text, add_special_tokens=self.add_special_tokens)]
 
     def first_wrong(self, corpus: Sequence[Source], their_tokens: Iterable[str]) -> list[str]:
         """The failures in the first batch that has any."""
         if wrong := self.wrong_in(self.cases):
             return wrong
-        for sweep in sweeps(self.tok, corpus, their_tokens, bool(self.refused)):
+        for sweep in _sweeps(self.tok, corpus, their_tokens, bool(self.refused)):
             for batch in batches(sweep.texts, BATCH):
                 cases = self.run(batch)
                 self.count += len(cases)
@@ -153,7 +206,7 @@ class Examination:
                 yield from (text in failures for text in batch)
 
         text = shrink(wrong, failing)
-        return Case(self.tok, text, failures[text], self.framed)
+        return Case(self.tok, text, failures[text], self.add_special_tokens)
 
     def scope(self, count: int) -> str:
         skipped = " (it refuses the text of special tokens, which was left out)" if self.refused else ""
@@ -172,25 +225,25 @@ def check_program(
     tok: Tokenizer,
     program: Program,
     *,
-    framed: bool = False,
+    add_special_tokens: bool = False,
     corpus: Sequence[Source] = (),
     their_tokens: Iterable[str] = (),
 ) -> Diagnosis:
     try:
-        examination = Examination(tok, program, framed)
+        examination = Examination(tok, program, add_special_tokens)
         wrong = examination.first_wrong(corpus, their_tokens)
         found = _diagnosed(examination, wrong) if wrong else _without_wrong_ids(examination)
     except ProgramError as error:
-        return Diagnosis(Case(tok, error.text, [], framed), correct=False, error=str(error))
+        return Diagnosis(Case(tok, error.text, [], add_special_tokens), correct=False, error=str(error))
     return replace(found, coverage=tuple(examination.coverage), raised=tuple(examination.raised.values()))
 
 
 def _without_wrong_ids(examination: Examination) -> Diagnosis:
     text, error = next(iter(examination.raised.items()), ("", None))
     return Diagnosis(
-        Case(examination.tok, text, [] if error else examination.cases[""], examination.framed),
-        correct=not (examination.frame or error),
-        causes=examination.frame,
+        Case(examination.tok, text, [] if error else examination.cases[""], examination.add_special_tokens),
+        correct=not (examination.carried or error),
+        causes=examination.carried,
         error=error,
         scope=f"{examination.scope(examination.count)}, of up to {examination.longest:,} tokens",
         is_explained=True,
@@ -204,7 +257,7 @@ def _diagnosed(examination: Examination, wrong: list[str]) -> Diagnosis:
     # The failures come first, as they rule most sets out at once. Each set encodes them anew, so long ones stay out.
     others = (text for text in [*wrong, *examination.cases] if text != smallest and len(text) <= MAX_TEXT)
     cases = {smallest: case.given} | {text: examination.cases[text] for text in others}
-    search = Search(tok, examination.framed)
+    search = Search(tok, examination.add_special_tokens)
     most = MAX_CAUSES if len(smallest) <= MAX_TEXT else 1
     fits = best_first(search.fits(cases, most))
     if len(fits) > 1 and (text := separating_text(tok, [tok.using(*fit.causes).encode for fit in fits])):
@@ -215,7 +268,7 @@ def _diagnosed(examination: Examination, wrong: list[str]) -> Diagnosis:
         found = from_fits(case, fits)
         return replace(found, scope=scope, findings=_findings_across(examination, cases, fits[0]))
     if PROBES[1] in wrong:
-        sentence = Case(tok, PROBES[1], cases[PROBES[1]], examination.framed)
+        sentence = Case(tok, PROBES[1], cases[PROBES[1]], examination.add_special_tokens)
         if finding := other_vocabulary_finding(sentence, cases):
             return Diagnosis(sentence, False, scope=scope, findings=(finding,), is_explained=True)
     other = usual_change(case)
@@ -228,8 +281,8 @@ def _findings_across(examination: Examination, cases: dict[str, list[int]], fit:
     """One of each name. A program that pads short texts and truncates long ones never does both at once."""
     found: dict[str, Finding] = {}
     for text, ids in cases.items():
-        for finding in findings_of(Case(examination.tok, text, ids, examination.framed), fit):
-            if finding != "double-bos" or fit.envelope.finding == finding:
+        for finding in findings_of(Case(examination.tok, text, ids, examination.add_special_tokens), fit):
+            if finding != "double-bos" or fit.specials.finding == finding:
                 found.setdefault(finding, finding)
         if len(found) >= len(fit.ends):
             break

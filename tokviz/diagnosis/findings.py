@@ -1,36 +1,133 @@
-"""What a fit holds besides switches, put into words."""
+"""Findings for `diagnose` and `check`: another text, padding, truncation, a join, or another vocabulary."""
 
-from collections.abc import Iterator
+import codecs
+import os
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from difflib import SequenceMatcher
+from functools import cache, partial
+from hashlib import sha1
+from pathlib import Path
+from tempfile import gettempdir
+from typing import NamedTuple
 
-from ..core.labels import plural, quote, visible
-from ..engine.quick import quick_ids
-from ..inspection.finding import Finding
-from ..inspection.in_ids import double_bos
-from ..inspection.markers import markers_of
+from ..errors import TokvizError
+from ..formats.loading import BUNDLED, load
+from ..labels import plural, quote, visible
+from ..pipeline.quick import quick_ids
 from ..tokenizer import Tokenizer
-from .case import Case
-from .envelopes import is_truncated, padding_in
-from .other_text import other_text_finding
-from .search import Fit
-from .two_parts import Seam
+from .case import Case, is_truncated, padding_in, possible_specials, shared_start, spelled
+from .fits import Fit
+from .inspection import double_bos
+from .joins import Join
+from .row import Finding, markers_of
+
+
+class Alteration(NamedTuple):
+    make: Callable[[str], str]
+    how: str
+    fix: str
+
+
+def _misread(encoding: str, text: str) -> str:
+    return text.encode(errors="replace").decode(encoding, errors="replace")
+
+
+_LINE_ENDS = 'Read the text the same way on both sides. In Python, open(path, newline="") keeps its line ends.'
+_LAST_NEWLINE = "Look at how the text is passed: echo and editors add a last newline, and $(...) takes it off."
+_AS_UTF8 = "Read the text as UTF-8."
+_UNCHANGED = "Hand the encoder the text unchanged, or make the same change on both sides."
+_LOOK = "Print the text that reaches the encoder. If that is right, look at its normalizer and its vocabulary."
+CHANGES = (
+    Alteration(lambda text: text.replace("\r\n", "\n").replace("\n", "\r\n"), "its lines end in CR LF", _LINE_ENDS),
+    Alteration(lambda text: text.replace("\r\n", "\n"), "its lines end in LF alone", _LINE_ENDS),
+    Alteration(lambda text: text + "\n", "it has a newline at its end", _LAST_NEWLINE),
+    Alteration(lambda text: text + "\r\n", "it has CR LF at its end", _LAST_NEWLINE),
+    Alteration(lambda text: text.removesuffix("\n"), "it lacks the last newline", _LAST_NEWLINE),
+    Alteration(str.strip, "the whitespace at its ends is stripped", _UNCHANGED),
+    Alteration(partial(_misread, "latin-1"), "its UTF-8 bytes were read as Latin-1", _AS_UTF8),
+    Alteration(partial(_misread, "cp1252"), "its UTF-8 bytes were read as Windows-1252", _AS_UTF8),
+    Alteration(
+        lambda text: codecs.BOM_UTF8.decode() + text, "it starts with a byte order mark", "Read it as utf-8-sig."
+    ),
+    Alteration(str.lower, "it is in lower case", "Turn do_lower_case off, or whatever else lowers the text."),
+    Alteration(
+        lambda text: text.replace("\n", "\\n"), "it has a backslash and an n for a newline", "Unescape it first."
+    ),
+    Alteration(partial(unicodedata.normalize, "NFC"), "its accents are composed (NFC)", _UNCHANGED),
+    Alteration(partial(unicodedata.normalize, "NFD"), "its accents are decomposed (NFD)", _UNCHANGED),
+    Alteration(partial(unicodedata.normalize, "NFKC"), "it is normalized to NFKC", _UNCHANGED),
+)
+_COMPARED = 300  # characters, from the first difference on
+
+
+def usual_change(case: Case) -> str | None:
+    """The text after one of the usual accidents, if that is what the ids spell."""
+    tok = case.tok
+    theirs = spelled(tok, case.body)
+    for other in dict.fromkeys(change.make(case.text) for change in CHANGES):
+        if spelled(tok, tok.encode(other)) == theirs:
+            return other if other and theirs != spelled(tok, tok.encode(case.text)) else None
+    return None
+
+
+def decoded(case: Case) -> str:
+    return case.tok.decode(case.body, mark_unknown=True)
+
+
+def likeness(case: Case) -> float:
+    """From 0 to 1, how like the text the ids' own text is."""
+    ours, theirs = case.tok.decode(case.tok.encode(case.text)), decoded(case)
+    same = shared_start(ours, theirs)
+    ours, theirs = ours[same : same + _COMPARED], theirs[same : same + _COMPARED]
+    blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
+    return 2 * (same + sum(block.size for block in blocks)) / max(1, 2 * same + len(ours) + len(theirs))
+
+
+def looks_edited(case: Case) -> bool:
+    """Whether the ids' text could be the text after an edit. One token in an unrelated one's place could not."""
+    right, given = case.tok.encode(case.text), case.body
+    special = case.tok.encoder.lexicon.special
+    if len({spelled(case.tok, [id for id in ids if id not in special]) for ids in (right, given)}) == 1:
+        return False  # as with `s` for `##s`, or an end token too many
+    start = shared_start(right, given)
+    same_end = shared_start(right[start:][::-1], given[start:][::-1])
+    ours, theirs = (spelled(case.tok, ids[start : len(ids) - same_end])[:_COMPARED].lower() for ids in (right, given))
+    is_alike = (
+        not (ours and theirs) or SequenceMatcher(None, ours.strip(), theirs.strip(), autojunk=False).ratio() >= 0.5
+    )
+    return is_alike and likeness(case) >= 0.75
+
+
+def other_text_finding(case: Case, other: str) -> Finding:
+    change = next((change for change in CHANGES if change.make(case.text) == other), None)
+    how = f": {change.how}" if change else ""
+    return Finding(
+        "other-text",
+        [(case.first_difference, case.first_difference + 1)],
+        f"These are the ids of another text{how}.",
+        change.fix if change else _LOOK,
+        text=other,
+    )
 
 
 def opens_twice(tok: Tokenizer, ids: list[int]) -> bool:
-    return tok.encoder.framing.inward(ids[:2]) == [markers_of(tok.encoder).bos] * 2
+    return ids[:2] == [markers_of(tok.encoder).bos] * 2
 
 
 def findings_of(case: Case, fit: Fit) -> Iterator[Finding]:
     encoder = case.tok.using(*fit.inner).encoder
-    body = encoder.framing.outward(quick_ids(encoder, case.text if fit.other_text is None else fit.other_text))
-    right = fit.envelope.around(body)
-    if fit.envelope.frame.before and opens_twice(case.tok, right):
+    body = quick_ids(encoder, case.text if fit.other_text is None else fit.other_text)
+    right = fit.specials.around(body)
+    if fit.specials.before and opens_twice(case.tok, right):
         yield double_bos(encoder)
-    if fit.envelope.finding == "missing-frame":
-        yield _missing_frame(case, fit)
+    if fit.specials.finding == "missing-frame":
+        yield _missing_specials(case, fit)
     if fit.other_text is not None:
         yield other_text_finding(case, fit.other_text)
-    if fit.seam:
-        yield _two_parts(case.text, fit.seam, len(fit.envelope.frame.before))
+    if fit.join:
+        yield _two_parts(case.text, fit.join, len(fit.specials.before))
     if fit.parts:
         yield Finding(
             "in-parts",
@@ -49,9 +146,9 @@ def findings_of(case: Case, fit: Fit) -> Iterator[Finding]:
             f"(id {case.given[start]}).",
             "Compare only the ids whose attention mask is 1. The model must be given that mask too.",
         )
-    if is_truncated(case.given, body, fit.envelope):
-        kept = len(case.given) - len(fit.envelope.frame.ids)
-        end = len(fit.envelope.frame.before) + kept
+    if is_truncated(case.given, body, fit.specials):
+        kept = len(case.given) - len(fit.specials.ids)
+        end = len(fit.specials.before) + kept
         yield Finding(
             "truncated",
             [(end - 1, end)],
@@ -60,38 +157,92 @@ def findings_of(case: Case, fit: Fit) -> Iterator[Finding]:
         )
 
 
-def _missing_frame(case: Case, fit: Fit) -> Finding:
-    needed, there = case.tok.encoder.framing.frame, fit.envelope.frame
+def _missing_specials(case: Case, fit: Fit) -> Finding:
+    needed, there = case.tok.encoder.post_processor, fit.specials
     missing, places = [], []
     if needed.before and not there.before:
-        missing.append(f"{side_of_frame(case, needed.before)} before the text")
+        missing.append(f"{quoted_specials(case, needed.before)} before the text")
         places.append((0, 0))
     if needed.after and not there.after:
-        missing.append(f"{side_of_frame(case, needed.after)} after the text")
+        missing.append(f"{quoted_specials(case, needed.after)} after the text")
         places.append((len(case.given), len(case.given)))
     return Finding(
         "missing-frame",
         places or [(0, 0)],
-        f"The ids lack {' and '.join(missing) or 'their frame'}, which the model expects.",
-        "Encode with add_special_tokens=True, or put the frame there yourself.",
+        f"The ids lack {' and '.join(missing) or 'their special tokens'}, which the model expects.",
+        "Encode with add_special_tokens=True, or add them yourself.",
     )
 
 
-def side_of_frame(case: Case, ids: tuple[int, ...]) -> str:
+def quoted_specials(case: Case, ids: tuple[int, ...]) -> str:
     return quote("|".join(case.tok.encoder.lexicon.label_of[id] for id in ids))
 
 
-def _two_parts(text: str, seam: Seam, opening: int) -> Finding:
-    at = opening + seam.position
+def _two_parts(text: str, join: Join, opening: int) -> Finding:
+    at = opening + join.position
     return Finding(
         "two-parts",
         [(max(0, at - 1), at + 1)],
-        f"A sound encoder gives these ids if it is handed the text in two parts, cut {seam_in_words(text, seam)}.",
+        f"A sound encoder gives these ids if it is handed the text in two parts, cut {join_in_words(text, join)}.",
         "If that is what happens, encode the text whole, or cut it before a space and not after it.",
-        seam=seam.offset,
+        seam=join.offset,
     )
 
 
-def seam_in_words(text: str, seam: Seam) -> str:
-    before, after = text[max(0, seam.offset - 16) : seam.offset], text[seam.offset : seam.offset + 16]
-    return f"at character {seam.offset}, between {quote(visible(before))} and {quote(visible(after))}"
+def join_in_words(text: str, join: Join) -> str:
+    before, after = text[max(0, join.offset - 16) : join.offset], text[join.offset : join.offset + 16]
+    return f"at character {join.offset}, between {quote(visible(before))} and {quote(visible(after))}"
+
+
+_OF_TIKTOKEN = ("cl100k_base", "o200k_base", "p50k_base")
+_FIX = "Load the same tokenizer on both sides: the one that the model was trained with."
+
+
+@cache
+def _from_cache(path: Path, name: str) -> Tokenizer:
+    return load(path).named(name)
+
+
+def _at_hand() -> Iterator[Tokenizer]:
+    """The bundled tokenizers, and those in tiktoken's cache, which is read directly so that nothing is fetched."""
+    yield from map(load, BUNDLED)
+    usual = os.environ.get("DATA_GYM_CACHE_DIR", os.path.join(gettempdir(), "data-gym-cache"))
+    folder = os.environ.get("TIKTOKEN_CACHE_DIR", usual)
+    for name in _OF_TIKTOKEN:
+        address = f"https://openaipublic.blob.core.windows.net/encodings/{name}.tiktoken"
+        path = Path(folder, sha1(address.encode()).hexdigest())
+        if folder and os.path.isfile(path):
+            with suppress(TokvizError):
+                yield _from_cache(path, name)
+
+
+def _gives(tok: Tokenizer, cases: Mapping[str, list[int]]) -> bool:
+    """With or without BOS and EOS, and with or without padding."""
+    for specials in possible_specials(tok, add_special_tokens=True, offered=[]):
+        pairs = ((given, specials.around(tok.encode(text))) for text, given in cases.items())
+        if all(given == right or padding_in(tok, given, right) for given, right in pairs):
+            return True
+    return False
+
+
+def other_vocabulary_finding(case: Case, cases: Mapping[str, list[int]]) -> Finding | None:
+    tok, everywhere = case.tok, [(0, len(case.given))]
+    outside = [id for id in case.given if id not in tok.encoder.lexicon.spellings]
+    alike = likeness(case)
+    if not case.body or (alike >= 0.9 and not outside):
+        return None
+    for other in _at_hand():
+        if _gives(other, cases):
+            return Finding("other-vocabulary", everywhere, f"These are exactly the ids that {other.name} gives.", _FIX)
+    # Unrelated ids could also be another row's, unless this tokenizer would never give them.
+    shared = set(case.body) & set(case.compared)
+    if alike >= 0.5 or len(set(case.body)) < 3 or 2 * len(shared) > len(set(case.body)):
+        return None
+    if outside:
+        sign = f"{tok.name} has no id {outside[0]}"
+    elif "non-canonical" in tok.inspect(case.given).findings:
+        sign = f"{tok.name} would not give them for that text either"
+    else:
+        return None
+    seen = f"The ids spell nothing like the text, and {sign}. Whose they are is not known."
+    return Finding("other-vocabulary", everywhere, seen, _FIX)

@@ -2,7 +2,7 @@
 
 import re
 
-from ..core.errors import TokvizError
+from ..errors import TokvizError
 
 _ID = r"-?[0-9]{1,20}"
 _ONE_LIST = "Paste one whole list, for one text."

@@ -1,35 +1,14 @@
-"""Texts on which tokenizers go wrong, and shrinking one that did."""
+"""Short texts that tell the known mistakes apart."""
 
 import random
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from math import comb
 
+from ..comparison.search import shrink
+from ..comparison.texts import PROBES
 from ..switches import find_switch
 from ..tokenizer import Tokenizer
-
-_LONG = 2000  # parts
-PROBES = (
-    "hello world",
-    "The otters swam gracefully.",
-    "",
-    "Café",
-    " leading and trailing ",
-    "it's late, isn't it? I'LL go; they've gone and/or /'s",
-    "O'REILLY DON'T, 'Sam' I'M",
-    "a \x85b \ufeffc  \ufeffd",
-    "one  two   three\tfour\t\tfive",
-    "line\nbreak\n\nparagraph.\n\n\n  indented\r\nend\n",
-    "1 12 123 2000 1234567 3.14159 2024-02-29 x86",
-    "def f(x):\n    return x**2  # snake_case __init__ camelCaseName HTTPServer JavaScript iPhone\n",
-    "café naïve Łódź Ångström résumé été",
-    "cafe\u0301 ﬁne Ｗｉｄｅ ½ ™",
-    "no\xa0break \xa0space\u3000wide",
-    "привет, мир. Ελλάδα مرحبا שלום",
-    "hello 世界 こんにちは 한국어 नमस्ते สวัสดี",
-    "a 🙂 b, snow☃man 👨‍👩‍👧",
-    'aaaaaaa ------- ..... !!?? (brackets) "quotes" a-b',
-)
 
 
 def special_probes(tok: Tokenizer) -> list[str]:
@@ -39,7 +18,7 @@ def special_probes(tok: Tokenizer) -> list[str]:
 def vocabulary_probes(tok: Tokenizer) -> list[str]:
     """Words made of this vocabulary's own tokens, picked so that every two schemes differ on one."""
     lexicon, rng = tok.encoder.lexicon, random.Random(0)
-    offered = tok.variant.offered()
+    offered = tok.offered()
     schemes = [tok, *(tok.using(name) for name in offered if find_switch(name).stages == ("scheme",))]
     ids = list(lexicon.ordinary.values())
     words: list[str] = []
@@ -70,34 +49,6 @@ def _only_looked_up(tok: Tokenizer) -> list[str]:
 
 def probes(tok: Tokenizer) -> list[str]:
     return list(dict.fromkeys([*PROBES, *vocabulary_probes(tok)]))
-
-
-def shrink(parts: Sequence[str], failing: Callable[[Iterable[str]], Iterable[bool]]) -> str:
-    """Cut stretches out of a text's parts (characters or words) while it still fails, until no one part can go.
-
-    `failing` is asked about many texts at once, as starting a program may be slow.
-    """
-    while len(parts) > 1:
-        candidates = list(_shorter(parts))
-        verdicts = zip(candidates, failing(map("".join, candidates)))
-        if (found := next((each for each, fails in verdicts if fails), None)) is None:
-            break
-        parts = found
-    return "".join(parts)
-
-
-def _shorter(parts: Sequence[str]) -> Iterator[Sequence[str]]:
-    """The shortest first. Of a long text only its beginnings and ends, as there is no time for more."""
-    length = len(parts)
-    if length > _LONG:
-        for size in (*(length >> halvings for halvings in range(7, 0, -1)), length * 3 // 4, length * 15 // 16):
-            yield from (parts[:size], parts[-size:], parts[(length - size) // 2 :][:size])
-        return
-    sizes = {max(1, length >> halvings) for halvings in range(1, 8)} | {1}
-    cuts = [(at, at + size) for size in sizes for at in range(0, length, size)]
-    kept = tuple(parts)
-    shorter = {kept[:start] + kept[end:] for start, end in cuts} | {kept[start:end] for start, end in cuts}
-    yield from sorted(shorter, key=lambda each: (len(each), each))
 
 
 def separating_text(tok: Tokenizer, encoders: Sequence[Callable[[str], list[int]]]) -> str | None:

@@ -11,12 +11,9 @@ from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import Any
 
-from ..core.arguments import checked_ids
-from ..core.browser import refuse_in_browser
-from ..core.errors import TokvizError
-from .guard import Breach, Guard, Stopped
+from ..errors import TokvizError, checked_ids, refuse_in_browser
+from .guard import Allowance, Breach, Guard, Stopped
 from .pasted_ids import parse_ids
-from .printing import Allowance
 
 Program = Callable[[Sequence[str]], list[list[int]]]  # the ids for each of several texts
 MAX_OUTPUT = 2**26

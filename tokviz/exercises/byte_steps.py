@@ -4,13 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from ..core.byte_table import GPT2_ORDER
-from ..core.labels import plural
-from ..loading import load
+from ..formats.loading import load
+from ..labels import plural
+from ..schemes.lexicon import GPT2_ORDER
 from ..tokenizer import Tokenizer
-from .character_steps import merging_bytes
-from .examples import Example, InAFile, Task, sequences, texts
-from .merge_lists import merged, trained, where_merges_part
+from .character_steps import Example, InAFile, Task, merged, merging_bytes, sequences, texts, trained, where_merges_part
 
 BytePair = tuple[bytes, bytes]
 

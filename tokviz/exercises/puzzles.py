@@ -1,14 +1,55 @@
 """The two kinds of question, each on the record of one word. A wrong answer is told which mistake it matches."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, combinations, pairwise
+from typing import NamedTuple
 
-from ..core.labels import Sentence, number, quote, visible
-from ..core.match import Match
-from ..core.record import Record
-from ..schemes.merge_steps import MergeStep, pairs_on, worth
-from ..schemes.scheme import Scheme
-from .feedback import Feedback
+from ..diagnosis.wrong_schemes import LeftToRight
+from ..display import HtmlRepr
+from ..labels import Sentence, number, quote, visible
+from ..schemes.fewest_tokens import FewestTokens
+from ..schemes.greedy_trie import GreedyTrie
+from ..schemes.lexicon import Match
+from ..schemes.rank_merge import MergeStep, RankMerge, pairs_on, worth
+from ..schemes.scheme import Record, Scheme
+
+# How to follow a scheme by hand, and what to say of a wrong answer that is another scheme's cut.
+RULES = {
+    "rank-merge": "Keep joining the pair of lowest rank, until none is left that can merge.",
+    "greedy-trie": "At each position, take the longest token.",
+    "wordpiece": "At each position, take the longest token.",
+    "unigram": "Add up the scores: another cut has a higher total.",
+}
+TELLTALES: dict[type[Scheme], str] = {
+    RankMerge: "That is what merging by rank gives.",
+    GreedyTrie: "That is the longest match at each position.",
+    FewestTokens: "That is a cut into the fewest tokens.",
+    LeftToRight: "That comes of merging from left to right, whatever the ranks.",
+}
+
+
+# MERGED: The reply to an answer.
+
+
+class Evidence(NamedTuple):
+    """An explanation about code, in parts, so that it can be laid out."""
+
+    rows: tuple[tuple[str, str], ...]  # such as ("should return", "['ab']")
+    hint: str
+
+
+@dataclass(frozen=True, repr=False)
+class Feedback(HtmlRepr):
+    correct: bool
+    explanation: str
+    evidence: Evidence | None = None
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    def __repr__(self) -> str:
+        return f"<{'Correct' if self.correct else 'Not yet'}: {self.explanation}>"
 
 
 class Puzzle:
@@ -95,14 +136,15 @@ class WhereAreTheCuts(Puzzle):
         record, lexicon = self.record, self.record.lexicon
         stretches = combinations(range(len(record.piece) + 1), 2)
         tokens = [token for start, end in stretches if (token := self._token_over(start, end))]
-        if self.scheme.merges_pairs:
+        if self.scheme.family == "merges":
             pairs = (
                 pairs_on(record, [left, right])[0] for left in tokens for right in tokens if left.end == right.start
             )
             ranked = sorted({(pair.value, pair.label) for pair in pairs if pair.value is not None})
             return [(label, worth(lexicon, rank)) for rank, label in ranked]
         values = {
-            record.name(token): number(lexicon.scores[token.id]) if self.scheme.adds_scores else "" for token in tokens
+            record.name(token): number(lexicon.scores[token.id]) if self.scheme.family == "scores" else ""
+            for token in tokens
         }
         return list(values.items())
 
@@ -129,7 +171,7 @@ class WhereAreTheCuts(Puzzle):
         piece = self.record.piece
         for rival in self.rivals:
             if cuts_of(rival.cut(piece)) == places:
-                return rival.telltale
+                return TELLTALES[type(rival)]
         for start, end in pairwise([0, *sorted(places), len(piece)]):
             if self._token_over(start, end) is None:
                 return self._not_a_token(start, end)
@@ -148,4 +190,4 @@ class WhereAreTheCuts(Puzzle):
         for step in self.record.steps:
             if isinstance(step, MergeStep) and step.right.start in places:
                 return f"This merge joins across one of your cuts. {step.explanation}"
-        return self.scheme.rule
+        return RULES.get(self.scheme.name, "")

@@ -3,19 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from ..core.byte_table import CHARACTERS
-from ..core.errors import TokvizError
-from ..core.lexicon import Lexicon
-from ..core.merges import MergeRule, Pair
-from ..engine.encoder import Encoder
-from ..pipeline.added import AddedToken
-from ..pipeline.normalizers import ByteSpelling
-from ..pipeline.splitters import FindPieces, by_pattern
+from ..errors import TokvizError
+from ..pipeline.encoder import Encoder
+from ..pipeline.special_tokens import AddedToken
+from ..pipeline.splitters import ByteSpelling, FindPieces
 from ..pipeline.stage import Stage
 from ..schemes import RankMerge
 from ..schemes.ancestry import merges_in_order
-from .file import MAX_TOKEN, MAX_TOTAL, File, check_lengths
-from .json_fields import check_is_text
+from ..schemes.lexicon import CHARACTERS, Lexicon, MergeRule, Pair
+from .file import MAX_TOKEN, MAX_TOTAL, File, check_is_text, check_lengths
+from .patterns import by_pattern
 
 
 def spellings_of(ids: Any) -> dict[int, str]:

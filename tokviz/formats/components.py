@@ -8,15 +8,25 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from ..core.errors import TokvizError
-from ..engine.framing import Frame
+from ..errors import TokvizError
 from ..pipeline import decoders, normalizers
-from ..pipeline.character_map import Precompiled
-from ..pipeline.normalizers import ByteSpelling, Prefix, Replace, UnicodeForm, mark_spaces
-from ..pipeline.patterns import PATTERNS, Pattern, literal, own
-from ..pipeline.splitters import AT_WHITESPACE, BERT_SPLIT, PUNCTUATION, AtDelimiters, FindPieces, by_pattern
+from ..pipeline.normalizers import Precompiled, Prefix, Replace, UnicodeForm, mark_spaces
+from ..pipeline.special_tokens import PostProcessor
+from ..pipeline.splitters import (
+    AT_WHITESPACE,
+    BERT_SPLIT,
+    PATTERNS,
+    PUNCTUATION,
+    AtDelimiters,
+    ByteSpelling,
+    FindPieces,
+    Pattern,
+    literal,
+    own,
+)
 from ..pipeline.stage import Rewriter, Stage
-from .json_fields import Json, WrongShape, get, get_list
+from .file import Json, WrongShape, get, get_list
+from .patterns import by_pattern, for_tokenizers, read_pattern
 
 T = TypeVar("T")
 Builders = Mapping[str, Callable[[Json], Sequence[T]]]
@@ -73,7 +83,7 @@ def _pattern(leaf: Json) -> Pattern:
     if unbraced := re.search(r"(?<!\\)\\[pP][A-Z]", source):
         cause = f"tokenizers reads {unbraced[0]} without braces as plain letters, and so does tokviz"
         warnings.warn(f"In the pattern {source!r:.200}, {cause}.", stacklevel=1)
-    return Pattern.given(source, "tokenizers")
+    return read_pattern(source, "tokenizers")
 
 
 def _replace(leaf: Json) -> Replace:
@@ -141,7 +151,7 @@ def _split(leaf: Json) -> list[Stage]:
     if behaviour == "Isolated":
         # The well-known patterns match everything, so their matches are the pieces.
         for known in map(by_pattern, PATTERNS):
-            if known.pattern.for_tokenizers() == pattern.source:
+            if for_tokenizers(known.pattern) == pattern.source:
                 return [known]
     if behaviour == "Removed" and invert:
         return [FindPieces("the file's pattern", pattern, by_design=True, published=True)]
@@ -153,7 +163,7 @@ def _digits(leaf: Json) -> list[Stage]:
     return [AtDelimiters("at digits", own(r"\p{N}"), behaviour)]
 
 
-def _template(leaf: Json) -> list[Frame]:
+def _template(leaf: Json) -> list[PostProcessor]:
     sides: list[list[int]] = [[]]
     for item in get_list(leaf, "single", dict):
         if "Sequence" in item:
@@ -164,13 +174,13 @@ def _template(leaf: Json) -> list[Frame]:
             sides[-1] += get_list(token, "ids", int)
     if len(sides) != 2:
         raise TokvizError("a TemplateProcessing that does not hold the text exactly once is not supported")
-    return [Frame(tuple(sides[0]), tuple(sides[1]))]
+    return [PostProcessor(tuple(sides[0]), tuple(sides[1]))]
 
 
-def _cls_and_sep(leaf: Json) -> list[Frame]:
+def _cls_and_sep(leaf: Json) -> list[PostProcessor]:
     match leaf:
         case {"cls": [_, int(opening)], "sep": [_, int(closing)]}:
-            return [Frame((opening,), (closing,))]
+            return [PostProcessor((opening,), (closing,))]
     raise WrongShape("'cls' and 'sep' must each be a token and its id")
 
 
@@ -204,7 +214,7 @@ PRE_TOKENIZERS: Builders[Stage] = {
     "Punctuation": lambda leaf: [AtDelimiters("at punctuation", PUNCTUATION, get(leaf, "behavior", str, "Isolated"))],
     "Digits": _digits,
 }
-POST_PROCESSORS: Builders[Frame] = {
+POST_PROCESSORS: Builders[PostProcessor] = {
     "ByteLevel": lambda leaf: [],  # it only trims offsets
     "TemplateProcessing": _template,
     "BertProcessing": _cls_and_sep,

@@ -8,25 +8,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..core.byte_table import CHARACTERS
-from ..core.errors import TokvizError
-from ..core.lexicon import Lexicon
-from ..core.merges import JoinedRanks
-from ..engine.encoder import Encoder
-from ..engine.framing import Frame, Framing
+from ..errors import TokvizError
 from ..pipeline import decoders
-from ..pipeline.added import AddedToken
-from ..pipeline.normalizers import LOWERCASE, PAD_CJK, ByteSpelling, Prefix, Replace, mark_spaces
-from ..pipeline.patterns import own
-from ..pipeline.splitters import BERT_SPLIT, AtDelimiters, between_words, named_splitters
+from ..pipeline.encoder import Encoder
+from ..pipeline.normalizers import LOWERCASE, PAD_CJK, Prefix, Replace, mark_spaces
+from ..pipeline.special_tokens import AddedToken, PostProcessor
+from ..pipeline.splitters import BERT_SPLIT, AtDelimiters, ByteSpelling, between_words, own
 from ..pipeline.stage import Stage
 from ..schemes import RankMerge
+from ..schemes.lexicon import CHARACTERS, JoinedRanks, Lexicon
 from ..schemes.wordpiece import WordPiece
 from .bpe import merge_error, pair_ranks
-from .file import File, Format, check_lengths
-from .gguf_header import read_header
-from .gguf_splits import SPLITS, WITHOUT_A_PATTERN, Split
-from .json_fields import Json, WrongShape, check_is_text, get
+from .file import File, Format, Json, WrongShape, check_is_text, check_lengths, get
+from .gguf_header import SPLITS, WITHOUT_A_PATTERN, Split, read_header
+from .patterns import named_splitters
 from .sentencepiece_model import BYTE, CONTROL, NORMAL, UNKNOWN, UNUSED, USER_DEFINED
 
 _ROLE_KEYS = {
@@ -75,17 +70,17 @@ class Listed(NamedTuple):
         added = frozenset(token.id for token in self.added)
         return Lexicon(spellings, ids, special=self.of_type(CONTROL, UNKNOWN), added=added, **options)
 
-    def framing(self, before: str | None, after: str | None) -> Framing:
+    def post_processor(self, before: str | None, after: str | None) -> PostProcessor:
         """With the tokens of these roles."""
         for role in filter(None, (before, after)):
             if role not in self.roles:
                 raise TokvizError(f"it frames text with a {role}, but does not say which token that is")
-        return Framing(Frame((self.roles[before],) if before else (), (self.roles[after],) if after else ()))
+        return PostProcessor((self.roles[before],) if before else (), (self.roles[after],) if after else ())
 
-    def usual_framing(self, adds_bos: bool) -> Framing:
+    def usual_post_processor(self, adds_bos: bool) -> PostProcessor:
         before = "bos_token" if get(self.fields, "add_bos_token", bool, adds_bos) else None
         after = "eos_token" if get(self.fields, "add_eos_token", bool, False) else None
-        return self.framing(before, after)
+        return self.post_processor(before, after)
 
 
 def _strings(fields: Json, key: str) -> list[str]:
@@ -177,7 +172,7 @@ def _byte_level(listed: Listed, split: Split) -> Encoder:
         RankMerge(lexicon),
         splitters=split.stages + _at_missing_bytes(ids),
         spelling=ByteSpelling(),
-        framing=listed.usual_framing(split.adds_bos),
+        post_processor=listed.usual_post_processor(split.adds_bos),
     )
 
 
@@ -206,7 +201,7 @@ def _scored(listed: Listed) -> Encoder:
         RankMerge(lexicon),
         normalizers=(Prefix("▁", again=True), mark_spaces("▁")) if prefixed else (mark_spaces("▁"),),
         splitters=between_words(ids, "▁") if "▁" in ids else (),
-        framing=listed.usual_framing(adds_bos=True),
+        post_processor=listed.usual_post_processor(adds_bos=True),
         decoder=decoders.Chain(tuple(links)),
     )
 
@@ -242,7 +237,7 @@ def _wordpiece(listed: Listed) -> Encoder:
         WordPiece(lexicon, longest_word=sys.maxsize),
         normalizers=tuple(normalizers),
         splitters=BERT_SPLIT,
-        framing=listed.framing("bos_token", "sep_token"),
+        post_processor=listed.post_processor("bos_token", "sep_token"),
         decoder=decoders.Chain((decoders.wordpiece,)),
     )
 

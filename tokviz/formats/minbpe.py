@@ -3,17 +3,17 @@
 import re
 import warnings
 
-from ..engine.encoder import Encoder
-from ..pipeline.patterns import Pattern
-from ..pipeline.splitters import FindPieces, named_splitters
+from ..pipeline.encoder import Encoder
+from ..pipeline.splitters import FindPieces
 from .bpe import bpe_encoder, grow_from_bytes
 from .file import File, Format
+from .patterns import named_splitters, read_pattern
 
 # The models published with minbpe.mojo each have this line. Any other merge of a missing token is refused.
 _DAMAGED = (8192, 0)
 
 
-def _read(file: File, pattern: str | None) -> Encoder:
+def _minbpe_read(file: File, pattern: str | None) -> Encoder:
     (count,) = file.numbers(3, 1, "the number of special tokens")
     specials = {}
     for line in range(4, 4 + count):
@@ -32,15 +32,40 @@ def _read(file: File, pattern: str | None) -> Encoder:
         raise file.error(f"the id {min(taken)} belongs to both a special token and an ordinary one")
     splitters = named_splitters(pattern)
     if pattern is None and file.lines[1].strip():
-        own_pattern = Pattern.given(file.lines[1].rstrip(" \t"), "python")
+        own_pattern = read_pattern(file.lines[1].rstrip(" \t"), "python")
         splitters = (FindPieces("the file's pattern", own_pattern, published=True),)
     return bpe_encoder(spellings, specials, splitters, byte_level=True, merges=merges)
 
 
-FORMAT = Format(
+MINBPE_FORMAT = Format(
     "minbpe",
     lambda file: file.head.split()[:2] == [b"minbpe", b"v1"],
-    _read,
+    _minbpe_read,
     takes_pattern=True,
     lacks_pattern=lambda file: not "".join(file.lines[1:2]).strip(),
+)
+
+
+# MERGED: `forgebpe v1`: the vocabulary's size, then `id left right` per merge. There is no split pattern.
+
+
+def _forgebpe_read(file: File, pattern: str | None) -> Encoder:
+    (size,) = file.numbers(2, 1, "the vocabulary's size")
+    lines = (line for line in range(3, len(file.lines) + 1) if file.lines[line - 1].strip())
+    rows = sorted((*file.numbers(line, 3, "three ids"), line) for line in lines)
+    if len(rows) != size - 256:
+        raise file.error(f"a size of {size} needs {size - 256} merges, not {len(rows)}; is the file cut off?", 2)
+    for expected, (id, _, _, line) in enumerate(rows, 256):
+        if id != expected:
+            raise file.error(f"expected the id {expected}, found {id}", line)
+    spellings, merges = grow_from_bytes(file, rows)
+    return bpe_encoder(spellings, {}, named_splitters(pattern), byte_level=True, merges=merges)
+
+
+FORGEBPE_FORMAT = Format(
+    "forgebpe",
+    lambda file: file.head.split()[:2] == [b"forgebpe", b"v1"],
+    _forgebpe_read,
+    takes_pattern=True,
+    file_names=("*.forgebpe",),
 )

@@ -5,13 +5,32 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..core.errors import TokvizError
-from ..engine.encoder import Encoder
-from . import FORMATS
-from .file import File, FileError, Format
-from .json_fields import WrongShape
+from ..errors import TokvizError
+from ..pipeline.encoder import Encoder
+from . import gguf, sentencepiece_model, tokenizer_json, vocab_json, vocab_txt
+from .file import File, FileError, Format, WrongShape
+from .minbpe import FORGEBPE_FORMAT, MINBPE_FORMAT
+from .tiktoken_ranks import LENGTH_PREFIXED_FORMAT, TEKKEN_FORMAT, TIKTOKEN_RANKS_FORMAT
 from .vocab_json import PAIR, PARTNERS
 
+# In the order in which a file's content is tested against them.
+FORMATS = {
+    format.name: format
+    for format in (
+        gguf.FORMAT,
+        sentencepiece_model.MODEL,
+        LENGTH_PREFIXED_FORMAT,
+        MINBPE_FORMAT,
+        FORGEBPE_FORMAT,
+        tokenizer_json.FORMAT,
+        TEKKEN_FORMAT,
+        vocab_json.BARE,
+        vocab_json.PAIR,
+        TIKTOKEN_RANKS_FORMAT,
+        sentencepiece_model.LISTING,
+        vocab_txt.FORMAT,
+    )
+}
 # What a folder may hold, best first, each with its format.
 _BY_PREFERENCE = sorted(FORMATS.values(), key=lambda format: format.preference)
 IN_FOLDER = {glob: format.name for format in _BY_PREFERENCE for glob in format.file_names}

@@ -1,31 +1,190 @@
 """SentencePiece's .model, and the `piece<TAB>score` listing (.vocab) that its trainer writes beside it."""
 
 import re
+from base64 import b64encode
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from math import isfinite
 from typing import Any, NamedTuple
 
-from ..core.errors import TokvizError
-from ..core.lexicon import Lexicon
-from ..core.merges import JoinedRanks
-from ..engine.encoder import Encoder
-from ..engine.framing import Frame, Framing
-from ..pipeline.added import AddedToken
-from ..pipeline.character_map import SentencePieceNormalizer
+from ..errors import TokvizError
 from ..pipeline.decoders import Chain, SentencePieceDecoder, byte_fallback, metaspace
-from ..pipeline.normalizers import STRIP_LEFT, STRIP_RIGHT, Prefix, Replace, UnicodeForm, mark_spaces
-from ..pipeline.patterns import own
-from ..pipeline.splitters import between_words
+from ..pipeline.encoder import Encoder
+from ..pipeline.normalizers import (
+    STRIP_LEFT,
+    STRIP_RIGHT,
+    Prefix,
+    Replace,
+    SentencePieceNormalizer,
+    UnicodeForm,
+    mark_spaces,
+)
+from ..pipeline.special_tokens import AddedToken, PostProcessor
+from ..pipeline.splitters import between_words, own
 from ..schemes import RankMerge
+from ..schemes.lexicon import JoinedRanks, Lexicon
 from ..schemes.unigram_float32 import Float32Unigram
-from .beside import about, listed_tokens, read_config
-from .configured import finished, named_alone, with_config
-from .file import File, Format, check_lengths
-from .json_fields import Json
-from .sentencepiece_folder import as_class
-from .sentencepiece_proto import model_proto
-from .tokenizer_classes import class_of
+from .file import File, Format, Json, check_lengths, get
+from .hf_config import (
+    EXTRA,
+    about,
+    content_of,
+    finished,
+    listed_tokens,
+    named_alone,
+    read_config,
+    with_asked_frame,
+    with_config,
+    with_frame,
+)
+from .tokenizer_classes import LLAMA, T5, TokenizerClass, class_of, space_stages
+from .tokenizer_json import from_json
+
+# MERGED: The fields of a SentencePiece model that tokviz reads.
+#
+# sentencepiece ships a module for this, which needs a protobuf as new as the one that it was generated for.
+# A schema of our own works with any. The fields that it leaves out are kept when a model is written again.
+
+# The numbers and defaults are those of sentencepiece_model.proto. An enum's first value is its default.
+_SCHEMA = """
+name: "tokviz.proto"
+package: "tokviz"
+message_type {
+  name: "Model"
+  field { number: 1 name: "pieces" type: TYPE_MESSAGE type_name: "Piece" label: LABEL_REPEATED }
+  field { number: 2 name: "trainer_spec" type: TYPE_MESSAGE type_name: "TrainerSpec" }
+  field { number: 3 name: "normalizer_spec" type: TYPE_MESSAGE type_name: "NormalizerSpec" }
+}
+message_type {
+  name: "Piece"
+  field { number: 1 name: "piece" type: TYPE_STRING }
+  field { number: 2 name: "score" type: TYPE_FLOAT }
+  field { number: 3 name: "type" type: TYPE_ENUM type_name: "Type" }
+  enum_type {
+    name: "Type"
+    value { number: 1 name: "NORMAL" }
+    value { number: 2 name: "UNKNOWN" }
+    value { number: 3 name: "CONTROL" }
+    value { number: 4 name: "USER_DEFINED" }
+    value { number: 5 name: "UNUSED" }
+    value { number: 6 name: "BYTE" }
+  }
+}
+message_type {
+  name: "TrainerSpec"
+  field { number: 3 name: "model_type" type: TYPE_ENUM type_name: "ModelType" }
+  enum_type {
+    name: "ModelType"
+    value { number: 1 name: "UNIGRAM" }
+    value { number: 2 name: "BPE" }
+    value { number: 3 name: "WORD" }
+    value { number: 4 name: "CHAR" }
+  }
+}
+message_type {
+  name: "NormalizerSpec"
+  field { number: 2 name: "precompiled_charsmap" type: TYPE_BYTES }
+  field { number: 3 name: "add_dummy_prefix" type: TYPE_BOOL default_value: "true" }
+}
+"""
+
+
+@cache
+def model_proto() -> Any:
+    """The class of a model's message."""
+    from google.protobuf import descriptor_pb2, message_factory, text_format
+
+    schema = text_format.Parse(_SCHEMA, descriptor_pb2.FileDescriptorProto())
+    return message_factory.GetMessages([schema])["tokviz.Model"]
+
+
+# MERGED: A SentencePiece model in a model's folder. transformers takes its tokens, and builds the stages by class.
+
+MAX_SENTINELS = 100_000
+
+
+def sentinels(count: int) -> list[str]:
+    """T5's stand-ins for masked spans, in the order of their ids."""
+    if not 0 <= count <= MAX_SENTINELS:
+        raise TokvizError(f"'extra_ids' must lie between 0 and {MAX_SENTINELS:,}")
+    return [f"<extra_id_{number}>" for number in reversed(range(count))]
+
+
+def _unigram(model: Any, vocab: list[list[Any]], unknown: int, prefixed: bool) -> Encoder:
+    character_map = b64encode(model.normalizer_spec.precompiled_charsmap).decode()
+    marker = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always" if prefixed else "never"}
+    return from_json(
+        {
+            "normalizer": {"type": "Precompiled", "precompiled_charsmap": character_map} if character_map else None,
+            "pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "WhitespaceSplit"}, marker]},
+            "decoder": marker,
+            "model": {"type": "Unigram", "unk_id": unknown, "vocab": vocab},
+        }
+    )
+
+
+def _pieces_of_type(model: Any, kind: str) -> list[str]:
+    return [piece.piece for piece in model.pieces if piece.type == piece.Type.Value(kind)]
+
+
+def _t5(model: Any, config: Json) -> Encoder:
+    extra = sentinels(get(config, "extra_ids", int, 100))
+    vocab = [[piece.piece, piece.score] for piece in model.pieces] + [[token, 0.0] for token in extra]
+    named = config.get(EXTRA) or [*_pieces_of_type(model, "CONTROL"), *extra]
+    encoder = with_config(_unigram(model, vocab, unknown=2, prefixed=True), {**config, EXTRA: named})
+    return with_frame(encoder, None, "eos_token")
+
+
+def _xlm_roberta(model: Any, config: Json) -> Encoder:
+    """fairseq put four special tokens in the place of the model's three, so every other id is one higher."""
+
+    def special(*roles: str) -> list[list[Any]]:
+        return [[content_of(config[f"{role}_token"]), 0.0] for role in roles]
+
+    pieces = [[piece.piece, piece.score] for piece in model.pieces[3:]]
+    vocab = special("bos", "pad", "eos", "unk") + pieces + special("mask")
+    encoder = _unigram(model, vocab, unknown=3, prefixed=get(config, "add_prefix_space", bool, True))
+    named = config.get(EXTRA) or _pieces_of_type(model, "CONTROL")
+    return with_frame(with_config(encoder, {**config, EXTRA: named}), "bos_token", "eos_token")
+
+
+def _every_merge(ids: dict[str, int]) -> list[list[str]]:
+    """Each way to join two tokens into a third, ranked by the third's id and not by its score."""
+    halves = ((token[:at], token[at:]) for token in ids for at in range(1, len(token)))
+    return [[left, right] for left, right in halves if left in ids and right in ids]
+
+
+def _llama(model: Any, config: Json) -> Encoder:
+    ids = {piece.piece: id for id, piece in enumerate(model.pieces)}
+    own_tokens = [{"content": token, "special": True} for token in _pieces_of_type(model, "CONTROL")]
+    own_tokens += [{"content": token} for token in _pieces_of_type(model, "USER_DEFINED")]
+    encoder = from_json(
+        {
+            **space_stages(config),
+            "model": {"type": "BPE", "vocab": ids, "merges": _every_merge(ids), "byte_fallback": True},
+        }
+    )
+    encoder = with_config(encoder, config)
+    if not config.get(EXTRA):  # a config's own list takes the place of the model's
+        listed = {str(ids[token["content"]]): {**token, "normalized": False} for token in own_tokens}
+        encoder = with_config(encoder, {"added_tokens_decoder": listed})
+    return with_asked_frame(encoder, config)
+
+
+def as_class(kind: TokenizerClass, model: Any, config: Json) -> Encoder:
+    config = {**kind.roles, **config}
+    if kind is LLAMA:
+        return _llama(model, config)
+    if missing := [role for role in kind.roles if not config[role]]:
+        raise TokvizError(f"its config leaves {kind.name}Tokenizer without a {missing[0]}")
+    return _t5(model, config) if kind is T5 else _xlm_roberta(model, config)
+
+
+def with_t5_tokens(encoder: Encoder) -> Encoder:
+    """T5's special tokens around sentencepiece's own way to encode the text between them."""
+    extended = with_config(encoder, {**T5.roles, EXTRA: sentinels(100)})
+    return replace(extended, about={**extended.about, EXTRA: sentinels(100)[::-1]})
+
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 
@@ -36,14 +195,14 @@ class ListedToken(NamedTuple):
     type: int
 
 
-def _frame(merging: bool, config: Json, bos: int, eos: int) -> Frame:
+def _frame(merging: bool, config: Json, bos: int, eos: int) -> PostProcessor:
     """The file does not say how its model frames text. Llama's kind takes BOS, T5's EOS, and others both."""
     opens = bos >= 0 and config.get("add_bos_token", True)
     closes = eos >= 0 and config.get("add_eos_token", not merging or bos < 0)
-    return Frame((bos,) if opens else (), (eos,) if closes else ())
+    return PostProcessor((bos,) if opens else (), (eos,) if closes else ())
 
 
-def _assemble(listed: list[ListedToken], merging: bool, frame: Frame) -> Encoder:
+def _assemble(listed: list[ListedToken], merging: bool, frame: PostProcessor) -> Encoder:
     check_lengths(len(token.spelling) for token in listed)
     of_type = {kind: [id for id, token in enumerate(listed) if token.type == kind] for kind in range(1, 7)}
     if merging and of_type[UNUSED]:
@@ -73,7 +232,7 @@ def _assemble(listed: list[ListedToken], merging: bool, frame: Frame) -> Encoder
         RankMerge(lexicon) if merging else Float32Unigram(lexicon, lowest - 10),
         added=tuple(AddedToken(id, spellings[id], special=False, normalized=True, verbatim=True) for id in added),
         splitters=between_words(ids, "▁") if "▁" in ids else (),
-        framing=Framing(frame),
+        post_processor=frame,
     )
 
 

@@ -7,13 +7,15 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from ..core.byte_table import ALPHABET, spell_bytes
-from ..core.errors import TokvizError
-from ..core.merges import JoinedRanks
-from ..engine.encoder import Encoder
-from ..pipeline.splitters import named_splitters
+from ..errors import TokvizError
+from ..pipeline.encoder import Encoder
+from ..pipeline.special_tokens import PostProcessor
+from ..schemes import GreedyTrie
+from ..schemes.lexicon import ALPHABET, JoinedRanks, spell_bytes
 from .bpe import bpe_encoder
-from .file import File, Format, check_lengths
+from .file import File, Format, Json, WrongShape, check_lengths, get, get_list
+from .hf_config import about, read_config
+from .patterns import named_splitters
 
 _EMPTY = "="  # Whisper's last token, which no text gives
 _END, _PROMPT = "<|endoftext|>", "<|endofprompt|>"
@@ -41,7 +43,7 @@ def from_ranks(ranks: Mapping[bytes, int], specials: Mapping[str, int], pattern:
     return ranked({rank: spell_bytes(token) for token, rank in ranks.items()}, specials, pattern)
 
 
-def _spelling(token: str) -> str:
+def _tiktoken_ranks_spelling(token: str) -> str:
     return "" if token == _EMPTY else spell_bytes(b64decode(token, validate=True))
 
 
@@ -50,7 +52,7 @@ def _fingerprint(file: File) -> str:
     return sha256(clean.encode()).hexdigest()
 
 
-def _read(file: File, pattern: str | None) -> Encoder:
+def _tiktoken_ranks_read(file: File, pattern: str | None) -> Encoder:
     spellings: dict[int, str] = {}
     ids: dict[str, int] = {}
     for number, line in enumerate(file.lines, 1):
@@ -58,7 +60,7 @@ def _read(file: File, pattern: str | None) -> Encoder:
             continue
         try:
             token, digits = line.split()
-            spelling, rank = _spelling(token), int(digits)
+            spelling, rank = _tiktoken_ranks_spelling(token), int(digits)
         except ValueError:
             raise file.error(f"expected a base64 token and its rank, found {line!r:.60}", number) from None
         if rank < 0 or rank in spellings or spelling in ids:
@@ -85,10 +87,10 @@ def _write(encoder: Encoder, path: Path) -> dict[Path, bytes]:
     return {path: b"".join(b"%s %d\n" % row for row in rows)}
 
 
-FORMAT = Format(
+TIKTOKEN_RANKS_FORMAT = Format(
     "tiktoken",
     lambda file: re.match(rb"\s*(?:[A-Za-z0-9+/=]{4})+ +[0-9]+\s*(\n|\Z)", file.head),
-    _read,
+    _tiktoken_ranks_read,
     _write,
     takes_pattern=True,
     lacks_pattern=lambda file: _fingerprint(file) not in _OPENAI,
@@ -96,4 +98,90 @@ FORMAT = Format(
     preference=4,
     endings=(".tiktoken",),
     usual_name="tokenizer.tiktoken",
+)
+
+
+# MERGED: A length byte and that many bytes for each token, in order of id. Its program matches greedily, with no split.
+
+
+def _length_prefixed_read(file: File, pattern: str | None) -> Encoder:
+    spellings: dict[int, str] = {}
+    at = 0
+    while at < len(file.data):
+        end = at + 1 + file.data[at]
+        if end == at + 1 or end > len(file.data):
+            raise file.error(
+                f"it is cut off or is not length-prefixed: token {len(spellings)} at byte {at} is not whole"
+            )
+        spellings[len(spellings)] = spell_bytes(file.data[at + 1 : end])
+        at = end
+    encoder = ranked(spellings, {}, pattern)
+    return replace(encoder, scheme=GreedyTrie(encoder.lexicon))
+
+
+# With no header to go by: it starts with a small length, which no text file does.
+LENGTH_PREFIXED_FORMAT = Format(
+    "length-prefixed", lambda file: 0 < file.data[0] < 9, _length_prefixed_read, takes_pattern=True
+)
+
+
+# MERGED: Mistral's tekken.json: tiktoken's ranks, moved up to make room for the special tokens.
+#
+# As in mistral-common, no text gives a special token. A program puts in their ids itself.
+
+MAX_SPECIAL_TOKENS = 100_000
+# Files up to version 7 do not list their special tokens.
+_FIRST_SPECIAL_TOKENS = """
+    <unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_TOOLS] [TOOL_RESULTS] [/TOOL_RESULTS] [TOOL_CALLS] [IMG]
+    <pad> [IMG_BREAK] [IMG_END] [PREFIX] [MIDDLE] [SUFFIX] [SYSTEM_PROMPT] [/SYSTEM_PROMPT] [TOOL_CONTENT]
+"""
+_ROLES = {"bos_token": "<s>", "eos_token": "</s>", "unk_token": "<unk>", "pad_token": "<pad>"}
+
+
+def _special_tokens(spec: Json, count: int) -> dict[str, int]:
+    listed = sorted(get_list(spec, "special_tokens", dict, []), key=lambda entry: get(entry, "rank", int))
+    names = [get(entry, "token_str", str) for entry in listed] or _FIRST_SPECIAL_TOKENS.split()
+    if not len(names) <= count <= MAX_SPECIAL_TOKENS:
+        raise WrongShape(f"'default_num_special_tokens' must lie between {len(names)} and {MAX_SPECIAL_TOKENS:,}")
+    names += [f"<SPECIAL_{id}>" for id in range(len(names), count)]
+    if len(set(names)) < count:
+        raise WrongShape("it has a special token twice")
+    return {name: id for id, name in enumerate(names)}
+
+
+def _tekken_spelling(entry: object, rank: int) -> str:
+    if not isinstance(entry, dict) or entry.get("rank") != rank:
+        raise WrongShape(f"token number {rank} must be an object with that 'rank'")
+    try:
+        return spell_bytes(b64decode(get(entry, "token_bytes", str), validate=True))
+    except ValueError:
+        raise WrongShape(f"the 'token_bytes' of rank {rank} are not base64") from None
+
+
+def _tekken_read(file: File, pattern: str | None) -> Encoder:
+    config = get(file.keys, "config", dict)
+    specials = _special_tokens(file.keys, get(config, "default_num_special_tokens", int))
+    vocab = get(file.keys, "vocab", list)
+    used = get(config, "default_vocab_size", int) - len(specials)  # the file lists more than the model has
+    if not 0 < used <= len(vocab):
+        raise WrongShape(f"'default_vocab_size' asks for {used:,} ordinary tokens, and it lists {len(vocab):,}")
+    spellings = {rank + len(specials): _tekken_spelling(entry, rank) for rank, entry in enumerate(vocab[:used])}
+    check_lengths(map(len, spellings.values()))
+    if len(set(spellings.values())) < used:
+        raise TokvizError("it has a token twice")
+    encoder = ranked(spellings, specials, get(config, "pattern", str))
+    return replace(
+        encoder.with_lexicon(replace(encoder.lexicon, added=frozenset())),
+        added=(),
+        post_processor=PostProcessor((specials["<s>"],) if "<s>" in specials else ()),
+        about={role: token for role, token in _ROLES.items() if token in specials} | about(read_config(file)),
+    )
+
+
+TEKKEN_FORMAT = Format(
+    "tekken",
+    lambda file: isinstance(file.keys.get("config"), dict) and isinstance(file.keys.get("vocab"), list),
+    _tekken_read,
+    file_names=("tekken.json",),
+    preference=1,
 )

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from ..core.errors import TokvizError
-from ..engine.encoder import Encoder
+from ..errors import TokvizError
+from ..pipeline.encoder import Encoder
 from ..pipeline.normalizers import LOWERCASE, PAD_CJK, Prefix, UnicodeForm
 from .components import in_sequence, leaves
-from .json_fields import Json, get
+from .file import Json, get
 
 
 class TokenizerClass(NamedTuple):

@@ -3,24 +3,46 @@
 import json
 from collections.abc import Mapping, Sequence
 from itertools import product
+from math import ulp
 from pathlib import Path
 
-from ..core.errors import TokvizError
-from ..derived.structure import comparable
-from ..engine.encoder import Encoder
-from ..engine.framing import NO_FRAME, Frame
+from ..comparison.parts import comparable
+from ..errors import TokvizError
+from ..pipeline.encoder import Encoder
 from ..pipeline.normalizers import UnicodeForm
-from ..pipeline.patterns import PATTERNS, Pattern
-from ..pipeline.splitters import AtDelimiters, FindPieces
+from ..pipeline.special_tokens import PostProcessor
+from ..pipeline.splitters import PATTERNS, AtDelimiters, FindPieces, Pattern
 from ..pipeline.stage import Stage
 from ..pipeline.word_ends import MARKED_WORDS
 from ..schemes.unigram import Unigram
 from ..schemes.wordpiece import WordPiece
-from .added_tokens import ADDED_FLAGS
 from .bpe import merge_list
 from .components import NORMALIZERS, POST_PROCESSORS, PRE_TOKENIZERS, Builders, build, in_sequence, leaves
-from .json_fields import Json
-from .json_scores import to_be_read_as
+from .file import Json
+from .hf_config import ADDED_FLAGS
+from .patterns import for_tokenizers
+
+# MERGED: Unigram scores as tokenizers parses them. Its parser can be one bit off, and that bit decides some ties.
+
+
+def as_tokenizers_reads(digits: str) -> float:
+    """It takes the digits as a whole number, and scales that by a power of ten."""
+    mantissa, _, exponent = digits.lower().partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    if len(whole) > 300 or len(exponent) > 6:
+        return float(digits)
+    fraction = fraction[:400]
+    while fraction and abs(int(whole + fraction)) >= 2**64:
+        fraction = fraction[:-1]
+    power = int(exponent or 0) - len(fraction)
+    return float(int(whole + fraction)) * float(f"1e{max(0, power)}") / float(f"1e{max(0, -power)}")
+
+
+def to_be_read_as(score: float) -> float:
+    """The number to write so that tokenizers reads this score."""
+    near = (score + steps * ulp(score) for steps in (0, 1, -1, 2, -2))
+    return next((each for each in near if as_tokenizers_reads(repr(each)) == score), score)
+
 
 BYTE_TABLE = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
 LENGTH_KEYS = ("truncation", "padding")  # kept for tokenizers, which applies them; tokviz does not
@@ -41,7 +63,7 @@ def split_json(pattern: Pattern) -> Json:
     matches_everything = pattern.source in PATTERNS.values()
     return {
         "type": "Split",
-        "pattern": {"Regex": pattern.for_tokenizers()},
+        "pattern": {"Regex": for_tokenizers(pattern)},
         "behavior": "Isolated" if matches_everything else "Removed",
         "invert": not matches_everything,
     }
@@ -80,7 +102,7 @@ def _component(encoder: Encoder, kind: str, stages: Sequence[Stage], builders: B
     return in_sequence(parts, kind)
 
 
-def frame_json(frame: Frame, spellings: Mapping[int, str]) -> Json | None:
+def frame_json(frame: PostProcessor, spellings: Mapping[int, str]) -> Json | None:
     if not frame.ids:
         return None
     before = [{"SpecialToken": {"id": spellings[id], "type_id": 0}} for id in frame.before]
@@ -155,8 +177,8 @@ def write_tokenizer_json(encoder: Encoder, path: Path) -> dict[Path, bytes]:
     stages = _stages_json(encoder)
     written = encoder.as_written or {}
     frames = build(written, "post_processor", POST_PROCESSORS)
-    is_frame_as_written = len(frames) > 1 or (frames or (NO_FRAME,)) == (encoder.framing.frame,)
-    own_frame = frame_json(encoder.framing.frame, encoder.lexicon.spellings)
+    is_frame_as_written = len(frames) > 1 or (frames or (PostProcessor(),)) == (encoder.post_processor,)
+    own_frame = frame_json(encoder.post_processor, encoder.lexicon.spellings)
     spec = {
         "version": "1.0",
         **{key: encoder.about[key] for key in LENGTH_KEYS if key in encoder.about},

@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.errors import TokvizError
-from ..engine.encoder import Encoder
-from ..engine.framing import NO_FRAME, Frame
+from ..errors import TokvizError
+from ..pipeline.encoder import Encoder
+from ..pipeline.special_tokens import PostProcessor
 from ..schemes.wordpiece import WordPiece
-from .beside import content_of, read_config
-from .configured import finished, with_config, with_frame
-from .file import File, Format
-from .json_fields import Json
+from .file import File, Format, Json
+from .hf_config import content_of, finished, read_config, with_config, with_frame
 from .tokenizer_classes import BERT, bert_normalizer, class_of
 from .tokenizer_json import from_json
 from .tokenizer_json_writing import frame_json
@@ -25,9 +23,9 @@ def bert_like(tokens: Iterable[str], config: Json, split: Json | None = None) ->
     names = {role: content_of(config.get(role) or usual) for role, usual in BERT.roles.items()}
     # An uncased vocabulary has no capitals outside its bracketed tokens.
     cased = any(re.search("[A-Z]", token) for token in ids if not re.fullmatch(r"\[.+\]|<.+>", token))
-    frame = NO_FRAME
+    frame = PostProcessor()
     if names["cls_token"] in ids and names["sep_token"] in ids:
-        frame = Frame((ids[names["cls_token"]],), (ids[names["sep_token"]],))
+        frame = PostProcessor((ids[names["cls_token"]],), (ids[names["sep_token"]],))
     encoder = from_json(
         {
             "normalizer": bert_normalizer(config, lowercase=not cased),

@@ -1,1 +1,1 @@
-"""Everything around the scheme: added tokens, normalizers, splitters and decoders."""
+"""The stages around a scheme. Start with trace.py, which runs them in order."""

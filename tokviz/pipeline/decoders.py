@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from ..core.byte_table import read_bytes
-from ..core.lexicon import Lexicon
+from ..schemes.lexicon import Lexicon, read_bytes
 from .normalizers import Replace
 
 Decoder = Callable[[Lexicon, list[int]], str]

@@ -1,36 +1,24 @@
-"""Stages that rewrite text: case, accents, Unicode forms, markers, and the byte table."""
+"""Normalizers: stages that rewrite the text's case, accents, Unicode form and spaces."""
 
 import re
 import unicodedata
+from array import array
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import Literal
+from typing import Any, Literal
 
 import regex
 
-from ..core.byte_table import spell_bytes
-from .patterns import Pattern, literal, own
-from .span import Edit, Span
+from ..caching import WithoutCaches
+from ..errors import TokvizError
+from .piece import Edit, Piece
+from .splitters import Pattern, literal, own
 from .stage import Rewriter
 
 GRAPHEME = regex.compile(r"\p{RI}\p{RI}(?=\p{RI})|\X")  # \X alone recounts a run of flags at every flag
-_SURROGATES = re.compile(r"[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
 _MANY_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{64,}")  # those two letters are marks once decomposed
-
-
-@dataclass(frozen=True)
-class MendSurrogates(Rewriter):
-    """As in tiktoken: a surrogate pair is its character, and a lone surrogate is U+FFFD."""
-
-    name = "surrogates"
-    local = True
-
-    def edits(self, text: str) -> Iterator[Edit]:
-        if not text.isascii():
-            for found in _SURROGATES.finditer(text):
-                mended = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-                yield Edit(found.start(), found.end(), mended)
 
 
 @dataclass(frozen=True)
@@ -72,10 +60,10 @@ class Prefix(Rewriter):
     def rewrite(self, text: str) -> str:
         return self.marker + text if self._is_needed(text) else text
 
-    def follow(self, span: Span) -> Span:
-        if not self._is_needed(span.text) or (self.positional and span.start > 0):
-            return span
-        return span.edit([Edit(0, 0, self.marker)])
+    def follow(self, piece: Piece) -> Piece:
+        if not self._is_needed(piece.text) or (self.positional and piece.start > 0):
+            return piece
+        return piece.edit([Edit(0, 0, self.marker)])
 
 
 @dataclass(frozen=True)
@@ -127,24 +115,6 @@ class UnicodeForm(Rewriter):
         yield Edit(start, start + len(old), new)
 
 
-@dataclass(frozen=True)
-class ByteSpelling(Rewriter):
-    """Write each UTF-8 byte as one character of the byte table."""
-
-    name = "bytes"
-
-    def rewrite(self, text: str) -> str:
-        return spell_bytes(text.encode())
-
-    def follow(self, span: Span) -> Span:
-        spelled = self.rewrite(span.text)
-        if len(spelled) == len(span.text):
-            return replace(span, text=spelled)
-        sources = [at for at, character in enumerate(span.text, span.offset) for _ in character.encode()]
-        return Span(spelled, [span.starts[at] for at in sources], [span.ends[at] for at in sources])
-
-
-SURROGATES = MendSurrogates()
 # One character at a time, so a word's last Σ does not become ς.
 LOWERCASE = Replace("lower-case", own(r"\p{Changes_When_Lowercased}"), str.lower, local=True)
 STRIP_ACCENTS = Replace("strip accents", own(r"\p{M}+"), "", local=True)
@@ -180,3 +150,96 @@ def bert_normalizers(lowercase: bool, strip_accents: bool, clean_text: bool, pad
     if lowercase:
         stages.append(LOWERCASE)
     return stages
+
+
+# SentencePiece's precompiled character map, which its own library and tokenizers apply differently.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SentencePieceNormalizer(Rewriter):
+    """The library's own normalizer: the map, extra spaces, the prefix and the ▁ marker."""
+
+    processor: Any
+    name = "SentencePiece's normalizer"
+    marks_spaces = True
+
+    def rewrite(self, text: str) -> str:
+        return str(self.processor.normalize(text))
+
+    def follow(self, piece: Piece) -> Piece:
+        text, offsets = self.processor.normalize(piece.text, with_offsets=True)
+        if not text:
+            return Piece.of("")
+        starts, ends = offsets[:-1], offsets[1:]
+        first = 1 if text[0] == "▁" else 0  # the prefix stands for no text
+        for at in reversed(range(first, len(text) - 1)):
+            if ends[at] == starts[at]:  # one character became several
+                ends[at] = ends[at + 1]
+        for at, character in enumerate(text):
+            # Of a run of spaces that became one marker, all but the last were removed.
+            if character == "▁" and piece.text[starts[at] : ends[at]].isspace():
+                starts[at] = ends[at] - 1
+        origins = list(map(piece.origin, starts, ends))
+        return Piece(text, [start for start, _ in origins], [end for _, end in origins])
+
+
+@dataclass(frozen=True, repr=False)
+class Precompiled(WithoutCaches, Rewriter):
+    """As tokenizers applies it: to each grapheme under six bytes, and otherwise to each character.
+
+    The map is a length, a double-array trie of that length, and the replacements, each ending in NUL.
+    """
+
+    blob: bytes
+    name = "character map"
+
+    @cached_property
+    def _trie(self) -> "array[int]":
+        return array("I", self.blob[4 : 4 + int.from_bytes(self.blob[:4], "little")])
+
+    def _lookup(self, text: str) -> str | None:
+        """The replacement for the shortest key that `text` starts with."""
+
+        def offset(unit: int) -> int:
+            return (unit >> 10) << ((unit & 0x200) >> 6)
+
+        try:
+            node = offset(self._trie[0])
+            for byte in text.encode():
+                unit = self._trie[node ^ byte]
+                if not byte or unit & 0x800000FF != byte:
+                    break
+                node ^= byte ^ offset(unit)
+                if unit & 0x100:
+                    start = 4 + 4 * len(self._trie) + (self._trie[node] & 0x7FFFFFFF)
+                    return self.blob[start : self.blob.index(0, start)].decode()
+        except (IndexError, ValueError):
+            raise TokvizError("The Precompiled normalizer's character map is damaged.") from None
+        return None
+
+    @cached_property
+    def _suspects(self) -> re.Pattern[str]:
+        """Stretches that may change: all but the ASCII that the map leaves alone, with a neighbour each side."""
+        plain = "".join(chr(code) for code in range(32, 127) if self._lookup(chr(code)) is None)
+        other = f"[^{re.escape(plain)}]" if plain else "."
+        return re.compile(f"(?s).?{other}(?:.?{other})*+.?")
+
+    @cached_property
+    def _changes(self) -> Callable[[str], list[Edit]]:
+        """The edits of one stretch. The same few, such as a line end between two letters, come again and again."""
+        return lru_cache(maxsize=10_000)(lambda run: list(self._edit(run)))
+
+    def _edit(self, run: str) -> Iterator[Edit]:
+        start = 0
+        for grapheme in GRAPHEME.findall(run):
+            whole = self._lookup(grapheme) if len(grapheme.encode()) < 6 else None
+            for part in grapheme if whole is None else [grapheme]:
+                if (new := self._lookup(part)) is not None:
+                    yield Edit(start, start + len(part), new)
+                start += len(part)
+
+    def edits(self, text: str) -> Iterator[Edit]:
+        for run in self._suspects.finditer(text):
+            at, stretch = run.start(), run[0]
+            for start, end, new in self._changes(stretch) if len(stretch) < 50 else self._edit(stretch):
+                yield Edit(at + start, at + end, new)

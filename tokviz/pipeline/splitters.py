@@ -1,15 +1,92 @@
-"""Stages that cut text into pieces. No token ever spans two pieces."""
+"""The split, which Hugging Face calls the pre-tokenizer: stages that cut text into pieces. No token spans two."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeVar
 
 import regex
 
-from ..core.arguments import checked_text
-from ..core.errors import unknown_name
-from .patterns import PATTERNS, Pattern, own
-from .span import Range, Span
-from .stage import Stage
+from ..caching import WithoutCaches
+from ..errors import TokvizError, unknown_name
+from ..schemes.lexicon import spell_bytes
+from .piece import Piece, Range
+from .stage import Rewriter, Stage
+
+T = TypeVar("T")
+Dialect = Literal["tiktoken", "tokenizers", "python"]
+
+_LOWER, _UPPER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]", r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LEAD, _CLITIC = r"[^\r\n\p{L}\p{N}]?", r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+PATTERNS = {
+    "gpt2": r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
+    "cl100k": (
+        rf"'(?i:[sdmt]|ll|ve|re)|{_LEAD}+\p{{L}}++|\p{{N}}{{1,3}}+| ?[^\s\p{{L}}\p{{N}}]++[\r\n]*+"
+        r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
+    ),
+    "o200k": (
+        rf"{_LEAD}{_UPPER}*{_LOWER}+{_CLITIC}|{_LEAD}{_UPPER}+{_LOWER}*{_CLITIC}|\p{{N}}{{1,3}}"
+        r"| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+    ),
+    "whitespace": r"\S+|\s+",
+}
+# On ASCII text the standard library finds GPT-2's pieces in under half the time.
+_GPT2_ASCII = re.compile(r" ?[A-Za-z]+|'(?:[stmd]|re|ve|ll)| ?[0-9]+| ?[^\sA-Za-z0-9]+|\s+(?!\S)|\s+", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Pattern(WithoutCaches):
+    """A regular expression with a time limit. formats/patterns.py makes one from what a user or a file gives."""
+
+    source: str
+    dialect: Dialect = "python"
+    trusted: bool = False  # tokviz's own patterns skip the time limit, which makes matching four times slower
+    translated: str = field(default="", compare=False)  # the source, from its dialect into that of `regex`
+
+    @property
+    def well_known(self) -> bool:
+        return self.dialect == "tiktoken" and self.source in PATTERNS.values()
+
+    @cached_property
+    def compiled(self) -> regex.Pattern[str]:
+        return regex.compile(self.translated or self.source)
+
+    def _with_time_limit(self, text: str, search: Callable[[float | None], T]) -> T:
+        limit = None if self.trusted else 2 + len(text) / 100_000
+        try:
+            return search(limit)
+        except (TimeoutError, MemoryError):
+            raise TokvizError(
+                f"The pattern {self.source!r:.200} backtracks too much: it ran for {limit or 0:.0f} seconds on "
+                f"{len(text):,} characters and was stopped."
+            ) from None
+
+    def findall(self, text: str) -> list[str]:
+        if self.source == PATTERNS["gpt2"] and text.isascii():
+            return _GPT2_ASCII.findall(text)
+        if self.compiled.groups or not self.trusted:
+            return [text[start:end] for start, end in self.ranges(text) if start < end]
+        return self.compiled.findall(text)
+
+    def ranges(self, text: str) -> Iterable[tuple[int, int]]:
+        if self.source == PATTERNS["gpt2"] and text.isascii():
+            return map(re.Match.span, _GPT2_ASCII.finditer(text))
+        return self._with_time_limit(
+            text, lambda limit: [m.span() for m in self.compiled.finditer(text, timeout=limit)]
+        )
+
+    def sub(self, replace: Callable[[Any], str], text: str) -> str:
+        return self._with_time_limit(text, lambda limit: self.compiled.sub(replace, text, timeout=limit))
+
+
+def own(source: str) -> Pattern:
+    return Pattern(source, trusted=True)
+
+
+def literal(text: str) -> Pattern:
+    return own(regex.escape(text) or "(?!)")
+
 
 BEHAVIOURS = ("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous")
 
@@ -32,14 +109,10 @@ class Splitter(Stage):
         """Most splitters drop the text between their pieces by design, and that is no gap."""
         return ()
 
-    def locate(self, span: Span, gaps: list[Range]) -> list[Range]:
-        """Where its pieces lie in the span. The arguments are those of `align`."""
-        ranges = list(self.ranges(span.text))
-        gaps += [span.origin(start, end) for start, end in self.lost_between(ranges, len(span.text))]
-        return ranges if self.pattern.well_known else [(start, end) for start, end in ranges if start < end]
-
-    def align(self, span: Span, gaps: list[Range]) -> list[Span]:
-        return [span.cut(start, end) for start, end in self.locate(span, gaps)]
+    def align(self, piece: Piece, unmatched: list[Range]) -> list[Piece]:
+        ranges = list(self.ranges(piece.text))
+        unmatched += [piece.origin(start, end) for start, end in self.lost_between(ranges, len(piece.text))]
+        return [piece.slice(start, end) for start, end in ranges if start < end]
 
 
 @dataclass(frozen=True)
@@ -115,27 +188,22 @@ class AtDelimiters(Splitter):
         return ranges
 
 
+@dataclass(frozen=True)
+class ByteSpelling(Rewriter):
+    """Write each UTF-8 byte as one character of the byte table, as the ByteLevel pre-tokenizer does."""
+
+    name = "bytes"
+
+    def rewrite(self, text: str) -> str:
+        return spell_bytes(text.encode())
+
+    def follow(self, piece: Piece) -> Piece:
+        return piece.spelled_as(self.rewrite(piece.text))
+
+
 PUNCTUATION = own(r"[!-/:-@\[-`{-~\p{P}]")
 AT_WHITESPACE = FindPieces("at whitespace", own(r"\S+"), by_design=True)
 BERT_SPLIT = (AT_WHITESPACE, AtDelimiters("at punctuation", PUNCTUATION))
-_ALIASES = {"r50k": "gpt2", "p50k": "gpt2"}
-
-
-def by_pattern(pattern: str) -> FindPieces:
-    """The splitter for a `pattern=` option: a well-known name, or a regular expression as tiktoken reads it."""
-    if regex.fullmatch(r"[\w-]*", checked_text(pattern, "A pattern")):
-        name = pattern.removesuffix("_base")
-        name = _ALIASES.get(name, name)
-        if name not in PATTERNS:
-            raise unknown_name("split pattern", pattern, [*PATTERNS, "none"])
-        pattern = PATTERNS[name]
-    checked = Pattern.given(pattern)
-    name = next((name for name, source in PATTERNS.items() if source == checked.source), "custom")
-    return FindPieces(f"{name} pattern", checked, published=True)
-
-
-def named_splitters(pattern: str | None) -> tuple[Stage, ...]:
-    return () if pattern is None or pattern == "none" else (by_pattern(pattern),)
 
 
 def between_words(spellings: Iterable[str], marker: str) -> tuple[Stage, ...]:

@@ -1,9 +1,11 @@
-"""A stage turns one text into zero or more. It can do so quickly, or keeping track of offsets."""
+"""What normalizers and splitters have in common. A stage turns one text into zero or more, with or without offsets."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from ..core.errors import TokvizError
-from .span import Edit, Range, Span
+from ..errors import TokvizError
+from .piece import Edit, Piece, Range
 
 
 class Stage:
@@ -13,8 +15,8 @@ class Stage:
     def apply(self, text: str) -> list[str]:
         raise NotImplementedError
 
-    def align(self, span: Span, gaps: list[Range]) -> Iterable[Span]:
-        """As `apply`, with offsets. Lost text goes into `gaps`."""
+    def align(self, piece: Piece, unmatched: list[Range]) -> Iterable[Piece]:
+        """As `apply`, with offsets. The ranges of any text that it loses are added to `unmatched`."""
         raise NotImplementedError
 
 
@@ -35,17 +37,37 @@ class Rewriter(Stage):
             done = end
         return "".join(parts) + text[done:]
 
-    def follow(self, span: Span) -> Span:
+    def follow(self, piece: Piece) -> Piece:
         """As `rewrite`, with offsets."""
-        return span.edit(self.edits(span.text)) if span.text else span
+        return piece.edit(self.edits(piece.text)) if piece.text else piece
 
     def apply(self, text: str) -> list[str]:
         rewritten = self.rewrite(text)
         return [rewritten] if rewritten else []
 
-    def align(self, span: Span, gaps: list[Range]) -> Iterable[Span]:
-        rewritten = self.follow(span)
+    def align(self, piece: Piece, unmatched: list[Range]) -> Iterable[Piece]:
+        rewritten = self.follow(piece)
         return [rewritten] if rewritten.text else []
+
+
+_SURROGATES = re.compile(r"[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class MendSurrogates(Rewriter):
+    """As in tiktoken: a surrogate pair is its character, and a lone surrogate is U+FFFD."""
+
+    name = "surrogates"
+    local = True
+
+    def edits(self, text: str) -> Iterator[Edit]:
+        if not text.isascii():
+            for found in _SURROGATES.finditer(text):
+                mended = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+                yield Edit(found.start(), found.end(), mended)
+
+
+SURROGATES = MendSurrogates()
 
 
 def apply_all(stages: Iterable[Stage], text: str) -> list[str]:
@@ -57,14 +79,14 @@ def apply_all(stages: Iterable[Stage], text: str) -> list[str]:
     return texts
 
 
-def align_all(stages: Iterable[Stage], span: Span, gaps: list[Range]) -> list[Span]:
+def align_all(stages: Iterable[Stage], piece: Piece, unmatched: list[Range]) -> list[Piece]:
     """As `apply_all`, with offsets."""
-    spans = [span]
+    pieces = [piece]
     for stage in stages:
-        spans = [new for old in spans for new in stage.align(old, gaps)]
+        pieces = [new for old in pieces for new in stage.align(old, unmatched)]
         if isinstance(stage, Rewriter):
-            check_growth(len(span.text), sum(len(new.text) for new in spans))
-    return spans
+            check_growth(len(piece.text), sum(len(new.text) for new in pieces))
+    return pieces
 
 
 def check_growth(before: int, after: int) -> None:

@@ -11,12 +11,11 @@ however the marker is written, and decoding has nothing to translate. Only label
 
 from dataclasses import dataclass
 
-from ..core.arguments import checked_text
-from ..core.errors import TokvizError
-from ..core.labels import visible
-from ..core.lexicon import Lexicon
+from ..errors import TokvizError, checked_text
+from ..labels import visible
+from ..schemes.lexicon import Lexicon
 from .decoders import concatenate
-from .span import Edit
+from .piece import Edit
 from .splitters import AT_WHITESPACE
 from .stage import Rewriter
 

@@ -1,8 +1,16 @@
 """matplotlib figures. Each function but `save_steps` takes `ax=` and returns the Axes."""
 
-from .costs import cost_sweep, language_cost
-from .history import compression, merge_counts
-from .statistics import make_up, overlap, rank_frequency, scheme_disagreement, token_lengths
+from .statistics import (
+    compression,
+    cost_sweep,
+    language_cost,
+    make_up,
+    merge_counts,
+    overlap,
+    rank_frequency,
+    scheme_disagreement,
+    token_lengths,
+)
 from .steps import save_steps
 from .tokens import merge_tree, tokenization
 

@@ -9,16 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from ..core.arguments import checked_path, whole_number
-from ..core.errors import TokvizError
-from ..core.files import write_atomically
-from ..core.labels import number, plural, shorten
-from ..core.record import Candidate, Record, Step, replay
-from ..engine.trace import Trace
-from ..schemes.lattice_steps import Arrival, ReadBack, stated
-from ..schemes.merge_steps import MergeStep, worth
-from ..schemes.trie_steps import Walk
-from ..schemes.wordpiece_steps import Shortening
+from ..errors import TokvizError, checked_path, whole_number
+from ..files import write_atomically
+from ..labels import number, plural, shorten
+from ..pipeline.results import Trace
+from ..schemes.greedy_trie import Walk
+from ..schemes.rank_merge import MergeStep, worth
+from ..schemes.scheme import Candidate, Record, Step, replay
+from ..schemes.unigram import Arrival, ReadBack, stated
+from ..schemes.wordpiece import Shortening
 from ..training.history import Merge, Rival, Training
 from .boxes import Box, Line, Panel, fitted
 from .style import PALETTE, PLAIN, TINTS, room_in
@@ -62,7 +61,7 @@ def _value(step: Step, candidate: Candidate) -> str:
 def _trace_slide(trace: Trace, places: Sequence[tuple[Record, int]], at: int) -> Slide:
     record, done = places[at]
     step = record.steps[done]
-    heading = f"Step {at + 1:,} of {len(places):,} · {trace.tokens.run.name}"
+    heading = f"Step {at + 1:,} of {len(places):,} · {trace.tokens.name}"
     if isinstance(step, MergeStep):
         parts = [(record.name(token), token.start) for token in step.tokens_before]
     else:

@@ -1,20 +1,83 @@
 """Tokens as figures, for slides."""
 
+import re
 from collections.abc import Mapping, Sequence
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.arguments import checked_list
-from ..core.errors import TokvizError
-from ..loading import Loadable, load, load_all
-from ..schemes.merge_steps import MergeStep, worth
+from ..errors import TokvizError, checked_list
+from ..formats.loading import Loadable, load, load_all
+from ..labels import shorten, visible
+from ..pipeline.results import Tokenization
+from ..schemes.rank_merge import MergeStep, worth
 from ..tokenizer import Tokenizer
-from .boxes import Panel, fill, fitted
+from ..views.markup import paint
+from .boxes import Box, Line, Panel, fill, fitted
 from .style import GREY, INK, PLAIN, TINTS, axes, drawable, literal, room_in
-from .token_lines import token_lines
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+# MERGED: A tokenization as lines of boxes, broken and indented as its text is.
+
+_LOOKS = {"special": ("#30343c", "white"), "unknown": ("#b3261e", "white"), "gap": ("#fde7e5", "#8c1d18")}
+
+
+class Drawn(NamedTuple):
+    """A token, or a gap."""
+
+    start: int
+    end: int
+    id: int
+    role: str
+    label: str
+    line_ends: int  # how many of the text's it holds
+
+
+def _in_order(tokens: Tokenization) -> list[Drawn]:
+    lexicon, text = tokens.lexicon, tokens.text
+    drawn = [
+        Drawn(token.start, token.end, token.id, lexicon.role(match.id), token.label, token.bytes.count(b"\n"))
+        for token, _, match in tokens.placed
+    ]
+    for start, end in tokens.gaps:
+        lost = shorten(text[start:end], 200)
+        drawn.append(Drawn(start, end, -1, "gap", visible(lost), lost.count("\n")))
+    return sorted(drawn, key=lambda each: each.start)
+
+
+def token_lines(tokens: Tokenization, ids: bool) -> list[Line]:
+    text = tokens.text
+    drawn = _in_order(tokens)
+    lines = [Line([])]
+    done = 0
+    for each, look in zip(drawn, paint((each.id, each.role) for each in drawn)):
+        # BERT drops line ends and indentation, and T5 makes one space of them. The figure keeps their shape.
+        start = each.start
+        if not each.line_ends and "\n" in text[start : each.end]:
+            start = each.end - len(text[start : each.end].lstrip())
+        *ended, last = text[done:start].split("\n")
+        lines += [Line([]) for _ in ended]
+        if not lines[-1].boxes:
+            lines[-1] = Line([], len(last.expandtabs(4)))
+        done = max(done, each.end)
+
+        fill, ink = (TINTS[int(look[1:])], INK) if each.role == "ordinary" else _LOOKS.get(each.role, (PLAIN, INK))
+        below = str(each.id) if ids else ""
+        if each.role == "gap":
+            below = "lost"
+        parts = re.split("(?<=↵)", each.label, maxsplit=each.line_ends) if each.line_ends else [each.label]
+        for at, part in enumerate(parts):
+            if part and at == 0:
+                lines[-1].boxes.append(Box(shorten(part, 60), below, fill, ink))
+            elif part and below:  # the same token goes on
+                lines[-1].boxes.append(Box(shorten(part, 60), "…", fill, ink))
+            elif part:
+                lines[-1].boxes.append(Box("…" + shorten(part, 60), "", fill, ink))
+            if at < each.line_ends:
+                lines.append(Line([]))
+    return lines if lines[-1].boxes else lines[:-1]
+
 
 MAX_TOKENS, MAX_SYMBOLS = 300, 60
 SIZE = 13  # of the type, in points, where there is room
@@ -36,7 +99,7 @@ def _panel(title: str, text: str, tok: Tokenizer, ids: bool) -> Panel:
     tokens = tok.tokenize(text)
     if len(tokens) + len(tokens.gaps) > MAX_TOKENS:
         raise TokvizError(f"A figure holds up to {MAX_TOKENS} tokens a row, and {tok.name} makes {len(tokens):,}.")
-    return Panel(f"{title}{tokens.run.name}: {tokens.run.totals}", token_lines(tokens, ids))
+    return Panel(f"{title}{tokens.name}: {tokens.counts}", token_lines(tokens, ids))
 
 
 def _within(width: float, rows: list[list[Panel]]) -> list[list[Panel]]:
@@ -68,7 +131,7 @@ def tokenization(
 def merge_tree(text: str, tokenizer: Loadable = "gpt2", *, ax: "Axes | None" = None) -> "Axes":
     """The merges that build the tokens of a short text, each drawn at the height of its turn."""
     tok = load(tokenizer)
-    if not tok.encoder.scheme.merges_pairs:
+    if tok.encoder.scheme.family != "merges" or tok.encoder.lexicon.merges is None:
         raise TokvizError(f"{tok.name} does not merge, so it has no merge tree.")
     records = [piece.record for piece in tok.trace(text).pieces]
     size, height = (sum(len(each.piece) for each in records), max((len(each.steps) for each in records), default=0))

@@ -1,15 +1,14 @@
-"""The ways to cut a piece into tokens. Start with rank_merge.py.
+"""The algorithms that cut a piece into tokens, which Hugging Face calls models. Start with rank_merge.py.
 
-Each scheme has one plain file. Beside it, `*_steps.py` words its decisions, and `*_heap.py` and `*_quick.py` are
-faster ways to the same result.
+Each file has the algorithm first, and then the steps that put its decisions into words. fast_paths.py has faster ways
+to the same results.
 """
 
-from ..core.match import Match
-from ..core.record import Candidate, Record, Step
 from .fewest_tokens import FewestTokens
 from .greedy_trie import GreedyTrie
+from .lexicon import Match
 from .rank_merge import RankMerge
-from .scheme import Scheme
+from .scheme import Candidate, Record, Scheme, Step
 from .unigram import Unigram
 from .wordpiece import WordPiece
 

@@ -13,18 +13,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..core.match import GAP
-from .lattice_steps import UNCOVERED
-from .trie import Trie, trie_of
-from .unigram import BestPath
+from .greedy_trie import Trie, trie_of
+from .lexicon import GAP
+from .unigram import UNCOVERED, BestPath
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FewestTokens(BestPath):
     name = "fewest-tokens"
-    telltale = "That is a cut into the fewest tokens."
-    symptom = "Each piece gets the fewest tokens, which the model rarely saw."
-    example = ("gpt2", "ssp")
     separable = True
     counts_tokens = True
 

@@ -13,16 +13,15 @@ The first three functions are the whole algorithm. A token in them is a `Match`:
 A `record` collects the steps so that they can be drawn; skip those lines on a first reading.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
-from ..core.lexicon import Lexicon
-from ..core.match import GAP, Match
-from ..core.merges import MergeTable
-from ..core.record import Record
-from .merge_heap import merge_with_heap
-from .merge_quick import merge_ids, needs_only_ranks
-from .merge_steps import Lookup, merge_step
-from .scheme import Scheme
+from ..labels import Sentence, number, quote
+from .fast_paths import Waiting, merge_ids, merge_with_heap, needs_only_ranks
+from .lexicon import GAP, Lexicon, Match, MergeTable
+from .scheme import Candidate, Record, Scheme, Step, replay
 
 
 def merge(tokens: list[Match], merges: MergeTable, record: Record | None = None) -> list[Match]:
@@ -59,15 +58,9 @@ LONG_PIECE = 64  # `merge` lists all pairs in every round, which gets slow past 
 class RankMerge(Scheme):
     """`merge` as a scheme, with what real vocabularies add to it. `self.lexicon` is the vocabulary."""
 
-    # Wording for quizzes and diagnosis, which scheme.py explains.
-
     name = "rank-merge"
-    rule = "Keep joining the pair of lowest rank, until none is left that can merge."
-    telltale = "That is what merging by rank gives."
-    symptom = "Pairs are merged by rank."
-    example = ("gpt2+greedy-trie", "rink")
     separable = True
-    merges_pairs = True
+    family = "merges"
 
     @classmethod
     def objection(cls, lexicon: Lexicon) -> str | None:
@@ -84,7 +77,7 @@ class RankMerge(Scheme):
         if record:
             record.initial = symbols
         known = [symbol for symbol in symbols if symbol.id != GAP]  # a gap is a symbol that the vocabulary lacks
-        merger = merge if len(known) <= LONG_PIECE else merge_with_heap
+        merger = merge if len(known) <= LONG_PIECE else merge_long
         return with_gaps(merger(known, self.lexicon.merges, record), symbols)
 
     def look_up(self, piece: str, record: Record | None) -> list[Match]:
@@ -107,7 +100,110 @@ class RankMerge(Scheme):
         return super().ids(piece)
 
 
+def merge_long(tokens: list[Match], merges: MergeTable, record: Record | None = None) -> list[Match]:
+    """The same result and the same steps as `merge`, in n log n time."""
+    if record is None:
+        return merge_with_heap(tokens, merges)
+
+    def note(new: Match, best: Waiting, second: Waiting | None) -> None:
+        runner_up = RunnerUp(second.rank, second.left, second.right) if second else None
+        record.steps.append(MergeStep(record, (new,), new.start, new.end, best.rank, best.left, best.right, runner_up))
+
+    return merge_with_heap(tokens, merges, note)
+
+
 def with_gaps(tokens: list[Match], symbols: list[Match]) -> list[Match]:
     """Symbols that the vocabulary lacks take no part in merging. This puts them back in their places."""
     gaps = [symbol for symbol in symbols if symbol.id == GAP]
     return sorted(tokens + gaps, key=lambda match: match.start) if gaps else tokens
+
+
+# The rest puts each decision into words.
+
+
+def worth(lexicon: Lexicon, rank: float) -> str:
+    """SentencePiece speaks of the highest score where the others speak of the lowest rank."""
+    if not lexicon.scores:
+        return f"rank {number(rank)}"
+    score = round(-rank) if rank % 1 == 0 else -rank
+    return f"score {number(score)}"
+
+
+def both(record: Record, left: Match, right: Match) -> str:
+    return f"{quote(record.name(left))} and {quote(record.name(right))}"
+
+
+def pairs_on(record: Record, tokens: Sequence[Match], winner: Match | None = None) -> list[Candidate]:
+    """Every two neighbours with their rank, if they have one. `winner` is the left token of the pair that won."""
+    assert record.lexicon.merges is not None
+    candidates = []
+    for left, right in pairwise(tokens):
+        rule = record.lexicon.merges.get((left.id, right.id))
+        label = f"{record.name(left)} + {record.name(right)}"
+        candidates.append(Candidate(label, left.start, right.end, rule.rank if rule else None, left == winner))
+    return candidates
+
+
+class RunnerUp(NamedTuple):
+    rank: float
+    left: Match
+    right: Match
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class MergeStep(Step):
+    rank: float
+    left: Match
+    right: Match
+    runner_up: RunnerUp | None
+
+    @property
+    def tokens_before(self) -> list[Match]:
+        steps = self.record.steps
+        return replay(self.record.initial, steps[: steps.index(self)])
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return pairs_on(self.record, self.tokens_before, self.left)
+
+    def value_of(self, candidate: Candidate) -> str:
+        return "–" if candidate.value is None else worth(self.record.lexicon, candidate.value).partition(" ")[2]
+
+    @property
+    def explanation(self) -> str:
+        record, runner_up = self.record, self.runner_up
+        lexicon = record.lexicon
+        join = f"Join {both(record, self.left, self.right)} into {quote(self.label)}: {worth(lexicon, self.rank)}"
+        if runner_up is None:
+            return f"{join}. No other pair here can merge."
+        if runner_up.rank == self.rank:
+            return f"{join} is a tie, and the {record.foremost} pair goes first."
+        best = "highest" if lexicon.scores else "lowest"
+        second = f"{both(record, runner_up.left, runner_up.right)}, {worth(lexicon, runner_up.rank)}"
+        return f"{join} is the {best} here. Next best: {second}."
+
+
+def merge_step(
+    record: Record, pairs: list[tuple[float, int, int]], before: list[Match], after: list[Match]
+) -> MergeStep:
+    """The step in which the best of these pairs was joined."""
+    ranking = sorted(pairs)
+    runner_up = None
+    if len(ranking) > 1:
+        rank, at, _ = ranking[1]
+        runner_up = RunnerUp(rank, before[at], before[at + 1])
+    rank, at, _ = ranking[0]
+    new = after[at]
+    return MergeStep(record, (new,), new.start, new.end, rank, before[at], before[at + 1], runner_up)
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Lookup(Step):
+    merged: Sequence[Match]  # what merging would have given
+
+    @property
+    def explanation(self) -> str:
+        merged = self.record.quoted_cut(self.merged)
+        return Sentence(
+            f"The whole piece is the token {quote(self.label)}, so it is taken. Merging would give {merged}."
+        )

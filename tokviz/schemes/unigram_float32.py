@@ -5,18 +5,17 @@ can thus decide a close call, so the cut of a word may depend on all the text be
 cut once from zero, and again from the running total only where its margin is within reach of rounding.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from struct import Struct
 from typing import NamedTuple
 
-from ..core.match import GAP, Match
-from ..core.memo import PieceCache
-from ..core.record import Record
-from .scheme import Scheme
+from ..caching import PieceCache
+from .fast_paths import quick_path
+from .lexicon import GAP, Match
+from .scheme import Record, Scheme
 from .unigram import Unigram
-from .unigram_quick import quick_path
 
 REBASE = 100_000
 _FLOAT32 = Struct("f")
@@ -53,7 +52,7 @@ class Float32Unigram(Unigram):
         return PieceCache(self._outline)
 
     def _outline(self, piece: str) -> Outline:
-        if len(piece) > PieceCache.MAX_PIECE:
+        if len(piece) > PieceCache.max_key:
             return Outline([], 0)
         path = quick_path(piece, self.trie, self.scores)
         # Each of at most len(piece) additions is off by up to 2⁻²⁴ of the total, on two paths, in two runs.
@@ -65,24 +64,14 @@ class Float32Unigram(Unigram):
         """The explorer asks several times for the same long piece."""
         return lru_cache(maxsize=8)(lambda piece, total: self.viterbi(piece, total, None)[0][-1])
 
-    def _next(self, piece: str, total: float) -> tuple[Scheme, float]:
-        """The scheme for a piece that is reached with this running total, and the total after it."""
+    def in_context(self, piece: str, carry: float) -> tuple[Scheme, float]:
+        """What is carried is the running total."""
         outline = self.outlines[piece]
-        if abs(total) >= outline.holds_below:
-            return Resumed(self.lexicon, self, total), self._total_after(piece, total)
+        if abs(carry) >= outline.holds_below:
+            return Resumed(self.lexicon, self, carry), self._total_after(piece, carry)
         for score in outline.scores:
-            total = self.add(total, score)
-        return self, total
-
-    def in_context(self, pieces: Iterable[str], carry: float = 0) -> Iterator[Scheme]:
-        for piece in pieces:
-            scheme, carry = self._next(piece, carry)
-            yield scheme
-
-    def carry_after(self, pieces: Iterable[str], carry: float = 0) -> float:
-        for piece in pieces:
-            _, carry = self._next(piece, carry)
-        return carry
+            carry = self.add(carry, score)
+        return self, carry
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,11 +10,9 @@ the whole word becomes the unknown token.
 
 from dataclasses import dataclass
 
-from ..core.lexicon import Lexicon
-from ..core.match import Match
-from ..core.record import Record
-from .scheme import Scheme
-from .wordpiece_steps import Shortening, TooLong
+from ..labels import plural, quote
+from .lexicon import Lexicon, Match
+from .scheme import Candidate, Record, Scheme, Step
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,10 +20,7 @@ class WordPiece(Scheme):
     longest_word: int = 100
 
     name = "wordpiece"
-    rule = "At each position, take the longest token."
-    symptom = "One unknown character makes the whole word unknown."
-    example = ("bert+greedy-trie", "a☃")
-    takes_longest = True
+    family = "longest"
 
     @classmethod
     def objection(cls, lexicon: Lexicon) -> str | None:
@@ -60,3 +55,40 @@ class WordPiece(Scheme):
                 record.steps.append(Shortening(record, [token], start, end, furthest))
             start = end
         return matches
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Shortening(Step):
+    """The tries at one position. If none was a token, the step ends where it starts."""
+
+    furthest: int  # where the first, longest try ended
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        prefix = self.record.lexicon.prefix if self.start > 0 else ""
+        tries = [
+            Candidate(prefix + self.record.text(self.start, end), self.start, end, None, won=False)
+            for end in range(self.furthest, self.end, -1)
+        ]
+        if self.end > self.start:
+            tries.append(Candidate(self.label, self.start, self.end, self.made[0].id, won=True))
+        return tries
+
+    @property
+    def explanation(self) -> str:
+        if self.end == self.start:
+            shortest = quote(self.candidates[-1].label)
+            return f"Nothing fits here, not even {shortest}. The whole word is given up: {self.record.fate(self.made)}."
+        if self.end == self.furthest:
+            return f"Take {quote(self.label)}: the first and longest try is a token."
+        misses = plural(self.furthest - self.end, "longer candidate")
+        return f"Take {quote(self.label)}, the longest token here. The vocabulary lacks the {misses}."
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class TooLong(Step):
+    limit: int
+
+    @property
+    def explanation(self) -> str:
+        return f"The word has over {self.limit} characters, which is the limit, so {self.record.fate(self.made)}."

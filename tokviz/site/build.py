@@ -1,21 +1,65 @@
 """Building the site: JupyterLite with the lessons, the packages that they need, and the front page."""
 
+import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from string import Template
 from typing import Any
+from urllib.parse import quote
 
-from ..core.errors import TokvizError
-from ..views.markup import asset
-from .front_page import write_front_page
-from .packages import COPIED, FOR_EXPLORER, FOR_LESSONS, pack_wheel
+from ..errors import TokvizError
+from ..files import write_atomically
+from ..labels import plural
+from ..views.markup import Html, asset, join, tag
+from .live import COPIED, FOR_EXPLORER, FOR_LESSONS, Link, PageExplorer, pack_wheel
+
+# MERGED: The site's front page: the explorer, and a list of the lessons.
+
+
+def _address(lesson: Path) -> str:
+    return f"lab/index.html?path={quote(lesson.name)}"
+
+
+def _entry(lesson: Path) -> Html:
+    """A lesson opens with its title, and then its question in bold."""
+    opening = "".join(json.loads(lesson.read_bytes())["cells"][0]["source"])
+    title = opening.partition("\n")[0].removeprefix("# ")
+    question = re.search(r"\*\*(.+?\?)\*\*", opening)
+    return tag("li", "", tag("a", "", title, href=_address(lesson)), tag("span", "", question and question[1]))
+
+
+def write_front_page(
+    site: Path, lessons: Sequence[Path], pyodide_url: str, packages: Sequence[str], wheels: Sequence[str]
+) -> None:
+    """It takes the place of JupyterLite's, which only leads on to lab/. `lessons` begins with the start page."""
+    explorer = PageExplorer(Link())
+    page = Template(asset("site/index.html")).substitute(
+        settings=json.dumps({"pyodideUrl": pyodide_url, "packages": packages, "wheels": wheels}),
+        picture=join(explorer.picture()),
+        start=_address(lessons[0]),
+        lessons=join(map(_entry, lessons[1:])),
+    )
+    files = {
+        "index.html": page,
+        "tokviz/front.css": asset("views/drawing.css", "views/controls.css", "site/front.css"),
+        "tokviz/front.js": asset("site/front.js"),
+        "tokviz/widget.js": explorer.get_state()["_esm"],
+        "tokviz/worker.js": asset("site/worker.js"),
+    }
+    (site / "tokviz").mkdir(exist_ok=True)
+    for name, text in files.items():
+        (site / name).write_bytes(text.encode())
+
 
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 _EXTENSIONS = (_KERNEL, "@jupyter-widgets/jupyterlab-manager", "anywidget")
@@ -114,3 +158,64 @@ def build_site(project: Path, lessons: Path, pyodide: Path | None) -> Path:
     write_front_page(site, sorted(lessons.glob("*.ipynb")), pyodide_url, FOR_EXPLORER, wheels)
     (site / ".nojekyll").touch()  # or GitHub Pages leaves out the names that start with an underscore
     return site
+
+
+# MERGED: Putting a built site into the user's folder, whose other contents stay as they are.
+#
+# A list of the files that were written, with their digests, tells an earlier build's files from anyone else's.
+
+LIST = ".tokviz-site.json"
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _earlier_build(folder: Path) -> dict[str, str]:
+    """Its files that are still as they were written."""
+    if not os.path.lexists(folder / LIST):
+        return {}
+    try:
+        listed = json.loads((folder / LIST).read_bytes())
+    except ValueError:
+        listed = None
+    if not isinstance(listed, dict):
+        raise TokvizError(f"{folder / LIST} is damaged, so the site's files cannot be told. Choose an empty folder.")
+    return {name: digest for name, digest in listed.items() if _holds(folder, name, digest)}
+
+
+def _holds(folder: Path, name: str, digest: str) -> bool:
+    """A link, or a name that leads out of the folder, is never one of ours."""
+    path = folder / name
+    return path.is_file() and path.resolve() == path and folder in path.parents and _digest(path) == digest
+
+
+def _in_the_way(folder: Path, built: Mapping[str, str], earlier: Mapping[str, str]) -> Iterator[str]:
+    for name, digest in built.items():
+        if os.path.lexists(folder / name) and name not in earlier and not _holds(folder, name, digest):
+            yield name
+    for parent in {parent for name in built for parent in Path(name).parents}:
+        path = folder / parent
+        if path.is_symlink() or (path.exists() and not path.is_dir()):
+            yield parent.as_posix()
+
+
+def place_site(site: Path, folder: Path) -> None:
+    """Nothing is written if that would replace a file that tokviz did not write, or one that was changed since."""
+    folder = folder.resolve()
+    built = {path.relative_to(site).as_posix(): _digest(path) for path in sorted(site.rglob("*")) if path.is_file()}
+    earlier = _earlier_build(folder)
+    if names := sorted(_in_the_way(folder, built, earlier)):
+        raise TokvizError(
+            f"The site would replace {plural(len(names), 'file')} of yours in {folder}, so nothing was written. "
+            f"Choose another folder, or move away: {', '.join(names[:5])}{', …' if names[5:] else '.'}"
+        )
+    # A file of the user's that already has the right content stays theirs.
+    ours = {name: digest for name, digest in built.items() if name in earlier or not (folder / name).exists()}
+    changed = {folder / name: (site / name).read_bytes() for name in ours if earlier.get(name) != ours[name]}
+    write_atomically({**changed, folder / LIST: json.dumps(ours, indent=0).encode()})
+    for name in earlier.keys() - built.keys():
+        (folder / name).unlink()
+        with suppress(OSError):  # it is not empty
+            (folder / name).parent.rmdir()

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.arguments import whole_number
-from ..core.display import Result, table
-from ..core.labels import plural, quote
-from ..engine.encoder import Encoder
+from ..display import Result, table
+from ..errors import whole_number
+from ..labels import plural, quote
+from ..pipeline.encoder import Encoder
 from ..tokenizer import Tokenizer
 from .merge_queue import TIES
-from .settings import Settings
-from .word_counts import WordCounts
+from .settings import Settings, WordCounts
 
 if TYPE_CHECKING:
     import pandas as pd

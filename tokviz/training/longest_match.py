@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
 
-from ..core.merges import Pair
+from ..schemes.lexicon import Pair
 from ..schemes.wordpiece import WordPiece
 
 BETWEEN = "\0"  # stands on both sides of each piece; BERT's normalizer takes it out of the text

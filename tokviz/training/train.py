@@ -6,24 +6,84 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
-from ..core.byte_table import CHARACTERS, GPT2_ORDER
-from ..core.errors import TokvizError
-from ..core.labels import label, plural
-from ..core.lexicon import Lexicon
-from ..core.merges import Pair
-from ..corpus.counting import count_pieces
-from ..corpus.documents import Corpus, Source, documents
-from ..corpus.progress import progress
-from ..engine.encoder import Encoder
-from ..formats.file import MAX_TOKEN, MAX_TOTAL
+from ..errors import TokvizError
+from ..formats.bpe import bpe_encoder
+from ..formats.file import MAX_TOKEN, MAX_TOTAL, Json
+from ..formats.patterns import by_pattern, for_tokenizers, named_splitters
+from ..formats.tokenizer_json import from_json, with_word_ends
+from ..formats.vocab_txt import bert_like
+from ..labels import label, plural
+from ..pipeline.encoder import Encoder
+from ..schemes.lexicon import CHARACTERS, GPT2_ORDER, Lexicon, MergeRule, Pair
 from ..schemes.wordpiece import WordPiece
-from .assembly import blank_encoder, merged_encoder, pruned_encoder
+from ..stats.counting import count_pieces, progress
+from ..stats.documents import Corpus, Source, documents
 from .history import History, Merge, Rival, Round, Training
 from .longest_match import LongestMatchCount
 from .merge_queue import Choice, MergeQueue, written_bytes
-from .pruning import Estimate, prune
-from .settings import Settings, settings_for
-from .word_counts import WordCounts, as_word_counts, count_words
+from .settings import Settings, WordCounts, as_word_counts, count_words, settings_for
+from .unigram import Estimate, prune
+
+# MERGED: Putting a tokenizer's stages around the tokens that training has found so far.
+
+ANY_LENGTH = 2**31 - 1
+AT_WHITESPACE_ALONE = ("gpt2", "whitespace", "none")  # the patterns that, under a marker, cut words no further
+
+
+def _own_split(pattern: str) -> list[Json]:
+    if pattern == "none":
+        return []
+    if pattern == "whitespace":
+        return [{"type": "WhitespaceSplit"}]
+    source = for_tokenizers(by_pattern(pattern).pattern)
+    return [{"type": "Split", "pattern": {"Regex": source}, "behavior": "Removed", "invert": True}]
+
+
+def merged_encoder(settings: Settings, tokens: Sequence[str], merges: Sequence[tuple[Pair, int]], n: int) -> Encoder:
+    """BPE or WordPiece after `n` merges. `tokens` are the alphabet's, then all the merges'."""
+    kept = tokens[: len(tokens) - len(merges) + n]
+    rules = {pair: MergeRule(rank, made) for rank, (pair, made) in enumerate(merges[:n])}
+    if settings.method.prefix:
+        return _wordpiece(settings, kept, rules)
+    specials = {content: id for id, content in enumerate(settings.special_tokens, len(tokens))}
+    marker = settings.end_of_word
+    splitters = () if marker and settings.pattern in AT_WHITESPACE_ALONE else named_splitters(settings.pattern)
+    byte_level = settings.alphabet == "bytes"
+    encoder = bpe_encoder(dict(enumerate(kept)), specials, splitters, byte_level=byte_level, merges=rules)
+    return with_word_ends(encoder, marker) if marker else encoder
+
+
+def _wordpiece(settings: Settings, tokens: Sequence[str], rules: dict[Pair, MergeRule]) -> Encoder:
+    config = {"do_lower_case": False, "additional_special_tokens": list(settings.special_tokens)}
+    split = None if settings.pattern == "gpt2" else {"type": "Sequence", "pretokenizers": _own_split(settings.pattern)}
+    encoder = bert_like([*tokens, *settings.special_tokens], config, split)
+    if settings.pattern == "none":  # the text is one word, and BERT gives up on a word of over 100 characters
+        encoder = replace(encoder, scheme=WordPiece(encoder.lexicon, longest_word=ANY_LENGTH))
+    # WordPiece encodes without its merges, but families need them.
+    return encoder.with_lexicon(replace(encoder.lexicon, merges=rules))
+
+
+def pruned_encoder(settings: Settings, rounds: Sequence[Mapping[str, float]], n: int) -> Encoder:
+    """Unigram after `n` rounds. Scores are rounded so that every JSON reader takes them to the same float."""
+    ranked = sorted(rounds[n].items(), key=lambda item: (-item[1], item[0]))
+    vocab = [[token, 0.0] for token in settings.special_tokens] + [[token, round(score, 8)] for token, score in ranked]
+    marker = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": settings.pattern != "none"}
+    split = [] if settings.pattern == "gpt2" else _own_split(settings.pattern)
+    if settings.pattern not in ("gpt2", "none", "whitespace"):
+        marker |= {"prepend_scheme": "never", "split": False}
+    return from_json(
+        {
+            "added_tokens": [{"content": token, "special": True} for token in settings.special_tokens],
+            "pre_tokenizer": {"type": "Sequence", "pretokenizers": [*split, marker]},
+            "decoder": marker,
+            "model": {"type": "Unigram", "unk_id": settings.special_tokens.index("<unk>"), "vocab": vocab},
+        }
+    )
+
+
+def blank_encoder(settings: Settings) -> Encoder:
+    """The stages with no tokens yet, to split the corpus with."""
+    return pruned_encoder(settings, [{}], 0) if settings.method.prunes else merged_encoder(settings, [], [], 0)
 
 
 class TooSmall(TokvizError):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..analysis.diff import Diff
-from ..analysis.diff_corpus import CorpusChange
-from ..analysis.diff_parts import PartingMerge
-from ..core.labels import number, plural, quote, shorten, visible
-from ..core.lexicon import Entry
+from ..comparison.changes import CorpusChange
+from ..comparison.descriptions import FirstMerge
+from ..comparison.diff import Diff
+from ..labels import number, plural, quote, shorten, visible
+from ..schemes.lexicon import Entry
 from .export import playable
 from .markup import Content, captioned, div, grid, left_out, note, sentence, span, tag
 from .player import player
@@ -26,7 +26,7 @@ def _corpus_sentence(corpus: CorpusChange) -> str:
     return f"On the corpus: {corpus.a:,} → {plural(corpus.b, 'token')} ({_signed(corpus.change)}{share})"
 
 
-def _merge_row(merge: PartingMerge) -> tuple[str, str, str]:
+def _merge_row(merge: FirstMerge) -> tuple[str, str, str]:
     return f"merge {merge.number:,}, the first to differ", merge.a or "no more merges", merge.b or "no more merges"
 
 

@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-from ..analysis.alignment import Alignment
-from ..engine.recording import with_steps
-from ..engine.seams import next_seam
+from ..comparison.alignment import Alignment
+from ..comparison.chunks import next_boundary, with_steps
 from .flow import details_line
 from .markup import Content, Html, asset, div, join, left_out, tag
 from .player import Place, player
@@ -35,15 +34,15 @@ def playable(whole: Alignment) -> Content:
     limit = MAX_CHARACTERS
     while len((tokens := token_rows(whole, limit, size=None)).encode()) > MAX_PAGE // 2:
         limit = limit * 2 // 3
-    end = next_seam([run.encoder for run in whole.runs], whole.text, 0, limit + 200)
-    alignment = Alignment([with_steps(run, end) for run in whole.runs]).near((0, limit))
+    end = next_boundary([run.encoder for run in whole.tokenizations], whole.text, 0, limit + 200)
+    alignment = Alignment([with_steps(run, end) for run in whole.tokenizations]).near((0, limit))
     # With no kernel to draw a player on demand, each is drawn now: the differences first, then from the start.
     places = {segment.low.coordinate: segment.high.coordinate for segment in (*alignment.disputed, *alignment.segments)}
     room = MAX_PAGE - len(tokens.encode())
     players: dict[Html, list[list[float]]] = {}
     drawn: dict[object, Html] = {}
     for low, high in places.items():
-        key = Place(alignment, low, range(len(alignment.runs))).key
+        key = Place(alignment, low, range(len(alignment.tokenizations))).key
         if key not in drawn:
             drawn[key] = Html(re.sub(r' data-key="[^"]*"', "", player(alignment, low)))  # equal words then share one
         html = drawn[key]

@@ -1,17 +1,206 @@
 """Coloured tokens as running text. What all tokenizers agree on is drawn once, and it forks where they differ."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 
 import regex
 
-from ..analysis.alignment import Alignment, Item
-from ..core.labels import reads_right_to_left
-from ..pipeline.span import Range
-from .cells import RIGHT_TO_LEFT, Cell, details
-from .columns import Column, columns_of, words_of
+from ..comparison.alignment import Alignment, Item, Position, Segment
+from ..labels import hexed, number, reads_right_to_left, shorten, visible
+from ..pipeline.normalizers import GRAPHEME
+from ..pipeline.piece import Range
+from ..pipeline.results import Tokenization
+from ..schemes.ancestry import final_merge
 from .markup import Content, Html, colour, div, join, letter, span, tag, when
+
+# MERGED: One tokenizer's tokens over a short stretch of text, with each glyph kept whole.
+
+GLYPH = regex.compile(r"\r|" + GRAPHEME.pattern)  # CR and LF may be two tokens, and there is no glyph to keep whole
+RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
+_JOINED = regex.compile(r"(?<=[\p{jt=D}\p{jt=C}]\p{jt=T}{0,4})[\p{jt=D}\p{jt=R}\p{jt=C}]")
+_ROLES = {"unknown": "unknown token", "special": "special token", "fallback": "byte fallback"}
+
+
+def details(run: Tokenization, item: Item) -> str:
+    """What hovering says."""
+    token, lexicon, id = item.token, run.lexicon, item.match.id
+    where = f"characters {token.start}:{token.end}"
+    if item.role == "gap":
+        return f"lost: nothing matched {where}"
+    facts = [shorten(token.label), f"id {token.id}", f"bytes {shorten(hexed(token.bytes), 60)}", where]
+    if id in lexicon.scores:
+        facts.append(f"score {number(lexicon.scores[id])}")
+    elif id in lexicon.spellings and (born := final_merge(lexicon, id)):
+        facts.append(f"rank {number(born.rank)}")
+    return "   ".join([*facts, _ROLES.get(item.role, "")]).strip()
+
+
+def with_breaks(label: str, count: int) -> Content:
+    """A label that goes on to a new line after each of its first `count` line ends."""
+    *ended, rest = label.split("↵", count)
+    return ((line, "↵", tag("br")) for line in ended), rest
+
+
+@dataclass
+class Cell:
+    text: str
+    start: int
+    end: int
+    items: list[Item]
+    mode: str  # text, ids or bytes
+    element: Callable[[Item, str, Content], Html]  # wraps what is drawn for a token, given its kind
+    title: Callable[[Item], str]
+    breaks_lines: bool = False
+
+    def draw(self) -> Iterator[Content]:
+        items = self.items
+        if self.mode != "text":
+            yield ((self._whole(item), " ") for item in items)  # the space parts them when they are copied
+        elif items and self.text[self.start : self.end].isascii() and self.spells_the_text:
+            yield ((self._whole(item), tag("wbr")) for item in items)
+        else:
+            yield from self._by_glyph()
+
+    @property
+    def spells_the_text(self) -> bool:
+        own = self.text[self.start : self.end].encode(errors="replace")
+        return b"".join(item.token.bytes for item in self.items) == own
+
+    def _by_glyph(self) -> Iterator[Content]:
+        owners: dict[int, list[Item]] = {}
+        for item in sorted(self.items, key=lambda item: item.role == "gap"):
+            for at in range(max(self.start, item.characters.start), min(self.end, item.characters.stop)):
+                owners[at] = [item] if item.role == "gap" else [*owners.get(at, ()), item]
+        glyphs = [
+            (glyph.span(), list(dict.fromkeys(item for at in range(*glyph.span()) for item in owners.get(at, ()))))
+            for glyph in GLYPH.finditer(self.text, self.start, self.end)
+        ]
+        inserted = [item for item in self.items if not item.characters]
+        # A glyph that several tokens share stands alone; other neighbours with one owner run together.
+        for _, group in groupby(glyphs, key=lambda glyph: glyph[0] if len(glyph[1]) > 1 else glyph[1]):
+            stretch = list(group)
+            (start, _), sharing = stretch[0]
+            (_, end), _ = stretch[-1]
+            while inserted and inserted[0].low.character <= start:
+                yield self._whole(inserted.pop(0))
+            yield self._stretch(start, end, sharing), tag("wbr")
+        yield map(self._whole, inserted)
+
+    def _stretch(self, start: int, end: int, sharing: list[Item]) -> Content:
+        shown = self._connected(start, end, visible(self.text[start:end]))
+        if not sharing:
+            return span("removed", self._broken(shown, start, end), title="removed by design")
+        if len(sharing) > 1:
+            mark = when(RIGHT_TO_LEFT.search(shown), "\u200f")  # a box has no direction of its own
+            strip = span("strip", (self.element(item, "share", None) for item in sharing))
+            glyph = span("glyph", shown, title="\n".join(map(self.title, sharing)))
+            return mark, span("shared", glyph, strip), mark
+        (item,) = sharing
+        if start <= item.characters.start and item.characters.stop <= end:
+            return self._whole(item)
+        return self.element(item, "token", self._broken(shown, start, end))
+
+    def _whole(self, item: Item) -> Html:
+        token, start, end = item.token, item.characters.start, item.characters.stop
+        original = visible(self.text[start : min(end, start + 2000)])
+        shown: Content
+        if item.role == "gap":
+            shown = self._broken(original, start, end)
+        elif self.mode != "text":
+            shown = str(token.id) if self.mode == "ids" else hexed(token.bytes)
+        elif item.role == "unknown" and original != token.label:
+            shown = token.label, tag("bdi", "was", original)
+        elif RIGHT_TO_LEFT.search(original):
+            shown = self._broken(self._connected(start, end, token.label), start, end)
+        else:
+            shown = self._broken(token.label, start, end)
+        return self.element(item, "token", shown)
+
+    def _broken(self, label: str, start: int, end: int) -> Content:
+        return with_breaks(label, self.text.count("\n", start, end)) if self.breaks_lines else label
+
+    def _connected(self, start: int, end: int, label: str) -> str:
+        """Arabic letters keep their connected shapes across a token's edge."""
+        before, after = (when(_JOINED.match(self.text, at), "\u200d") for at in (start, end))
+        return before + label + after
+
+
+# MERGED: Segments gathered into what is drawn as one: whole glyphs, a word's neighbouring differences, and words.
+
+LONGEST_FORK = 12  # characters, past which the next difference in a word gets a fork of its own
+LONGEST_WORD = 30  # characters that are kept on one line
+
+
+@dataclass
+class Column:
+    start: int
+    end: int
+    rows: list[list[Item]]
+    parted: set[tuple[int, int]] = field(default_factory=set)  # the pairs of rows that differ in it
+
+
+def columns_of(alignment: Alignment, start: int, end: int) -> list[Column]:
+    """They cover that stretch of the text, with whatever every row removed."""
+    text = alignment.text
+    edges = {glyph.start() for glyph in GLYPH.finditer(text, max(0, start - 30), end + 30)} | {len(text)}
+    columns: list[Column] = []
+
+    def begin(at: int) -> None:
+        columns.append(Column(at, at, [[] for _ in alignment.tokenizations]))
+
+    def cover_removed(up_to: int) -> None:
+        reached = columns[-1].end if columns else start
+        if up_to > reached:
+            if not columns or reached in edges:
+                begin(reached)
+            columns[-1].end = up_to
+
+    for segment in alignment.segments:
+        is_after = segment.low >= Position(end) and end < len(text)
+        if is_after or (segment.end <= start and segment.low < Position(start)):
+            continue
+        cover_removed(segment.start)
+        parted = {(a, b) for a, b, _ in alignment.partings(segment)}
+        at_an_edge = segment.low.inside == 0 and segment.start in edges
+        if not columns or (at_an_edge and not (parted and _goes_on(text, columns[-1], segment))):
+            begin(max(start - 100, segment.start))
+        column = columns[-1]
+        column.end = max(column.end, min(end + 100, segment.end))
+        column.parted |= parted
+        for items, more in zip(column.rows, segment.rows):
+            items += [item for item in more if item.high.character >= column.start and item.low.character <= column.end]
+    cover_removed(end)
+    return columns
+
+
+def _goes_on(text: str, column: Column, segment: Segment) -> bool:
+    """Whether a difference belongs in the fork before it, so that a word of a script such as Hindi stays readable."""
+    in_one_word = not any(character.isspace() for character in text[max(0, segment.start - 1) : segment.start + 1])
+    is_short = segment.end - column.start <= LONGEST_FORK
+    return bool(column.parted) and in_one_word and is_short and not text[column.start : segment.end].isascii()
+
+
+def words_of(text: str, columns: list[Column]) -> Iterator[list[Column]]:
+    """The columns in groups, each of which a line should not end inside. One with a line end stands alone."""
+    word: list[Column] = []
+    for column in columns:
+        own = text[column.start : column.end]
+        before = text[word[-1].start : word[-1].end] if word else ""
+        if word and (own[:1].isspace() or "\n" in own or "\n" in before or (before.strip() and before[-1].isspace())):
+            yield from _in_lines(word)
+            word = []
+        word.append(column)
+    yield from _in_lines(word)
+
+
+def _in_lines(word: list[Column]) -> Iterator[list[Column]]:
+    """Chinese or Thai has no spaces, and may break anywhere."""
+    if word and word[-1].end - word[0].start <= LONGEST_WORD:
+        yield word
+    else:
+        yield from ([column] for column in word)
 
 
 @dataclass
@@ -24,8 +213,8 @@ class Flow:
     lit: Callable[[Item], str | None] | None = None  # a look for some tokens in place of their colour
 
     def __post_init__(self) -> None:
-        self.text, self.runs = self.alignment.text, self.alignment.runs
-        self.latest = [""] * len(self.runs)  # the look of the last token drawn for each row
+        self.text, self.tokenizations = self.alignment.text, self.alignment.tokenizations
+        self.latest = [""] * len(self.tokenizations)  # the look of the last token drawn for each row
 
     def draw(self) -> Html:
         start, end = self.window
@@ -78,7 +267,7 @@ class Flow:
 
     def _groups(self, column: Column) -> list[list[int]]:
         """The rows that can be drawn as one."""
-        everyone = range(len(self.runs))
+        everyone = range(len(self.tokenizations))
         if self.all_rows:
             return [[row] for row in everyone]
 
@@ -110,13 +299,13 @@ class Flow:
         spelled = {row: b"".join(item.token.bytes for item in column.rows[row]) for row in group}
         shown = max(group, key=lambda row: (spelled[row] == own, bool(column.rows[row]), -row))
         respelled = len({data.strip() for data in spelled.values()}) > 1 or not all(column.rows[row] for row in group)
-        others = [row for row in group if self.runs[row].lexicon is not self.runs[shown].lexicon]
+        others = [row for row in group if self.tokenizations[row].lexicon is not self.tokenizations[shown].lexicon]
 
         def title(item: Item) -> str:
             if not others:
-                return details(self.runs[shown], item)
+                return details(self.tokenizations[shown], item)
             lines = (
-                f"{letter(row)}: {details(self.runs[row], each)}"
+                f"{letter(row)}: {details(self.tokenizations[row], each)}"
                 for row in sorted([shown, *others])
                 for each in column.rows[row]
                 if each.low < item.high and each.high > item.low
@@ -128,7 +317,7 @@ class Flow:
             classes = f"{kind} {self._look(item, group)}" + when(respelled, " respelled")
             if self.focus is not None and low <= self.focus < high:
                 classes += " open"
-            row = shown if len(group) < len(self.runs) else None
+            row = shown if len(group) < len(self.tokenizations) else None
             return span(classes, content, title=title(item), data_low=low, data_high=high, data_row=row)
 
         return Cell(self.text, column.start, column.end, column.rows[shown], self.mode, element, title)

@@ -7,7 +7,8 @@ from functools import cache
 from html import escape
 from importlib.resources import files
 
-from ..core.labels import BETWEEN_TOKENS, Sentence, visible
+from ..diagnosis.row import marked
+from ..labels import BETWEEN_TOKENS, Sentence, visible
 
 COLOURS = 6
 # A label holds no space but between bytes in hex, so a quotation runs to the last closing mark before one.
@@ -203,3 +204,16 @@ def _with_styles(html: Html) -> str:
         return f' class="{match[1]}" style="{style}"{rest}>'
 
     return re.sub(r' class="([^"]*)"([^>]*)>', styled, div("view", html))
+
+
+# MERGED: Ways to point at a fault, shared by chats, inspections and diagnoses.
+
+
+def flagged(content: Content, name: str) -> Html:
+    return span("flagged", content, span("flag", name))
+
+
+def told(explanation: str, look: str) -> Html:
+    """The first line in bold, and the rest below it."""
+    first, *rest = map(Sentence, marked(explanation).split("\n"))
+    return div(look, tag("b", "", sentence(first)), (div("section", sentence(line)) for line in rest))

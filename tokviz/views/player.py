@@ -6,18 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, islice, takewhile
 
-from ..analysis.alignment import Alignment, Item, Segment
-from ..analysis.claims import Splits
-from ..analysis.reasons import reason_for
-from ..analysis.why_not import why_not_one_token
-from ..analysis.wording import word_agreement, word_claim, word_reason
-from ..core.labels import Sentence, quote
-from ..engine.piece import Piece
-from ..engine.run import Run
-from .board import Board, draw_board
-from .excerpt import WHOLE_PIECE, Excerpt, excerpt_around
+from ..comparison.alignment import Alignment, Item, Segment
+from ..comparison.claims import Splits
+from ..comparison.compare import explain_agreement
+from ..comparison.reasons import reason_for
+from ..comparison.why_not import why_not_one_token
+from ..labels import Sentence, quote
+from ..pipeline.piece import Piece
+from ..pipeline.results import Tokenization
 from .markup import Content, Html, badge, div, letter, sentence, span, tag
-from .step_pictures import board_of
+from .step_diagrams import WHOLE_PIECE, Board, Excerpt, board_of, draw_board, excerpt_around
 
 
 def controls(last: int, value: int = 0, *, noun: str = "step", total: int | None = None, **slider: object) -> Html:
@@ -85,7 +83,7 @@ class Place:
             each for segment in self.segments for each in self.alignment.partings(segment) if (each.a, each.b) == (a, b)
         ]
         partings.sort(key=lambda each: not each.segment.low.coordinate <= self.focus < each.segment.high.coordinate)
-        return word_reason(reason_for(self.alignment, partings[0]), [badge(a), badge(b)]) if partings else None
+        return reason_for(self.alignment, partings[0]).explanation([badge(a), badge(b)]) if partings else None
 
     @property
     def key(self) -> object:
@@ -98,7 +96,7 @@ class Place:
 
     def agreement(self, a: int, b: int) -> Sentence:
         in_order = sorted(self.segments, key=lambda segment: segment.low)
-        return word_agreement(self.alignment, a, b, in_order, [badge(a), badge(b)])
+        return explain_agreement(self.alignment, a, b, in_order, [badge(a), badge(b)])
 
 
 def segment_at(alignment: Alignment, focus: float) -> Segment:
@@ -127,7 +125,7 @@ def _no_steps(item: Item | None) -> str:
     return f"{quote(item.label)} is found as written, before any scheme runs."
 
 
-def with_why_not_one(board: Board, run: Run, piece: Piece, excerpt: Excerpt, who: str) -> Board:
+def with_why_not_one(board: Board, run: Tokenization, piece: Piece, excerpt: Excerpt, who: str) -> Board:
     claims = why_not_one_token(run, piece) if excerpt.is_whole else []
     if not claims:
         return board
@@ -135,7 +133,7 @@ def with_why_not_one(board: Board, run: Run, piece: Piece, excerpt: Excerpt, who
     question = "Why not one token?"
     if isinstance(claims[0], Splits):  # the result is that of one piece, and the question is about the word
         question = f"Why is {quote(''.join(claims[0].pieces))} not one token?"
-    answer = Sentence.of([result, question, *(word_claim(claim, who) for claim in claims)])
+    answer = Sentence.of([result, question, *(claim.sentence(who) for claim in claims)])
     return board._replace(sentences=[*steps, answer])
 
 
@@ -153,14 +151,14 @@ def player(
     """For these rows, or all. `extras` are controls to stand beside the reason. Not live, it shows the results."""
     if not alignment.segments:
         return Html("")
-    place = Place(alignment, focus, range(len(alignment.runs)) if rows is None else rows)
-    several = len(alignment.runs) > 1
+    place = Place(alignment, focus, range(len(alignment.tokenizations)) if rows is None else rows)
+    several = len(alignment.tokenizations) > 1
     panes = []
     last = 0
     for row, item, excerpt in zip(place.rows, place.items, place.excerpts):
         if item and item.piece and excerpt:
             who = "It" if several else "This tokenizer"
-            board = with_why_not_one(board_of(excerpt), alignment.runs[row], item.piece, excerpt, who)
+            board = with_why_not_one(board_of(excerpt), alignment.tokenizations[row], item.piece, excerpt, who)
         else:
             board = Board([], [], [_no_steps(item)])
         last = max(last, len(board.sentences) - 1)

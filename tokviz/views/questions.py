@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from ..exercises.feedback import Feedback
-from ..exercises.questions import Question
-from ..exercises.sheets import Worksheet
+from ..exercises.puzzles import Feedback
+from ..exercises.questions import Question, Worksheet
 from .markup import Content, div, sentence, span, tag
 
 

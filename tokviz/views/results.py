@@ -4,31 +4,28 @@ from collections.abc import Callable
 from os import PathLike
 from typing import Any
 
-from ..analysis.alignment import Alignment
-from ..analysis.comparison import Comparison
-from ..analysis.diff import Diff
-from ..analysis.disagreement import Disagreement
-from ..chat.tokens import Chat
-from ..core.arguments import checked_path
-from ..core.files import write_atomically
-from ..corpus.dataset import Dataset
-from ..derived.family import Family
-from ..diagnosis.diagnosis import Diagnosis
-from ..engine.stages import Stages
-from ..engine.targets import Targets
-from ..engine.tokens import Tokenization
-from ..engine.trace import Trace
-from ..exercises.feedback import Feedback
-from ..exercises.questions import Question
-from ..exercises.sheets import Worksheet
-from ..inspection.inspection import Inspection
+from ..chat.chat import Chat
+from ..comparison.alignment import Alignment
+from ..comparison.compare import Comparison
+from ..comparison.diff import Diff
+from ..diagnosis.diagnose import Diagnosis
+from ..diagnosis.inspection import Inspection
+from ..errors import checked_path
+from ..exercises.puzzles import Feedback
+from ..exercises.questions import Question, Worksheet
+from ..files import write_atomically
+from ..pipeline.results import Stages, Targets, Tokenization, Trace
+from ..stats.datasets import Dataset
+from ..stats.disagreement import Disagreement
 from ..tokenizer import Tokenizer
 from ..training.history import Training
-from ..vocabulary import Vocabulary
-from . import chat, dataset, family, inspection, questions, static, training, verdicts
+from ..vocabulary import Family, Vocabulary
+from . import questions, static, training
+from .diagnosis import draw_chat, draw_diagnosis, draw_inspection, playable_diagnosis
 from .diff import draw_diff, playable_diff
 from .export import page, playable
 from .markup import Content, inline, join
+from .static import draw_dataset, draw_family
 
 _STILL: dict[type, Callable[[Any], Content]] = {
     Tokenizer: static.draw_tokenizer,
@@ -40,26 +37,26 @@ _STILL: dict[type, Callable[[Any], Content]] = {
     Disagreement: static.draw_disagreement,
     Targets: static.draw_targets,
     Training: training.draw_training,
-    Dataset: dataset.draw_dataset,
-    Family: family.draw_family,
-    Diagnosis: verdicts.draw_diagnosis,
+    Dataset: draw_dataset,
+    Family: draw_family,
+    Diagnosis: draw_diagnosis,
     Diff: draw_diff,
-    Chat: chat.draw_chat,
-    Inspection: inspection.draw_inspection,
+    Chat: draw_chat,
+    Inspection: draw_inspection,
     Question: questions.draw_question,
     Worksheet: questions.draw_sheet,
     Feedback: questions.draw_feedback,
 }
 _PLAYABLE: dict[type, Callable[[Any], Content]] = {
-    Tokenization: lambda tokens: playable(Alignment([tokens.run])),
-    Trace: lambda trace: playable(Alignment([trace.tokens.run])),
+    Tokenization: lambda tokens: playable(Alignment([tokens])),
+    Trace: lambda trace: playable(Alignment([trace.tokens])),
     Comparison: lambda comparison: playable(comparison.alignment),
     Training: training.playable_training,
-    Diagnosis: verdicts.playable_diagnosis,
+    Diagnosis: playable_diagnosis,
     Diff: playable_diff,
     Worksheet: questions.draw_sheet,
-    Chat: chat.draw_chat,
-    Inspection: inspection.draw_inspection,
+    Chat: draw_chat,
+    Inspection: draw_inspection,
 }
 
 

@@ -1,26 +1,22 @@
 """Tokenizers, tokenizations, traces and comparisons as still pictures."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from ..analysis.alignment import Alignment, Segment
-from ..analysis.comparison import Comparison
-from ..analysis.disagreement import Disagreement
-from ..analysis.reasons import reason_for
-from ..analysis.wording import word_reason
-from ..core.labels import plural, quote, visible
-from ..core.record import Step
-from ..engine.piece import Piece
-from ..engine.run import Run
-from ..engine.stages import Stages, stage_outputs
-from ..engine.targets import Targets
-from ..engine.tokens import Tokenization
-from ..engine.trace import Trace
+from ..comparison.alignment import Alignment, Segment
+from ..comparison.compare import Comparison
+from ..comparison.reasons import reason_for
+from ..labels import plural, quote, shorten, visible
+from ..pipeline.piece import Piece
+from ..pipeline.results import Stages, Targets, Tokenization, Trace, stage_outputs
+from ..schemes.lexicon import Entry
+from ..schemes.rank_merge import worth
+from ..schemes.scheme import Step
+from ..stats.datasets import Dataset
+from ..stats.disagreement import Disagreement
 from ..tokenizer import Tokenizer
-from ..vocabulary import Vocabulary
-from .board import draw_board
-from .excerpt import Excerpt, excerpt_around
+from ..vocabulary import Family, Vocabulary
 from .flow import Flow, legend
 from .markup import (
     MAX_OUTPUT,
@@ -41,7 +37,7 @@ from .markup import (
     within_size,
 )
 from .player import with_why_not_one
-from .step_pictures import board_of
+from .step_diagrams import Excerpt, board_of, draw_board, excerpt_around
 
 MAX_CHARACTERS, MAX_PIECES, MAX_REASONS, MAX_PARTS = 2000, 8, 10, 120
 
@@ -49,8 +45,8 @@ MAX_CHARACTERS, MAX_PIECES, MAX_REASONS, MAX_PARTS = 2000, 8, 10, 120
 def token_rows(alignment: Alignment, limit: int = MAX_CHARACTERS, size: int | None = MAX_OUTPUT // 2) -> Html:
     """The tokenizers' names and totals, and their tokens for as much of the text as fits in `size` bytes."""
     text = alignment.text
-    reach = max(run.reach for run in alignment.runs)
-    names = legend(alignment.names, [run.totals for run in alignment.runs])
+    reach = max(run.reach for run in alignment.tokenizations)
+    names = legend(alignment.names, [str(run.counts) for run in alignment.tokenizations])
     cut_off = (
         note(f"max_length cut off the last {plural(len(text) - reach, 'character')}.") if reach < len(text) else None
     )
@@ -60,7 +56,7 @@ def token_rows(alignment: Alignment, limit: int = MAX_CHARACTERS, size: int | No
         end = len(text) if count >= reach else count
         near = alignment.near((0, len(text) if end == len(text) else end + 200))
         if end == len(text) and cut_off:
-            near = Alignment([replace(run, text=text[:reach]) for run in near.runs])
+            near = Alignment([replace(run, text=text[:reach]) for run in near.tokenizations])
         return names, Flow(near, (0, min(end, reach))).draw(), left_out(reach - count, "characters"), cut_off
 
     most = min(limit, reach)
@@ -68,7 +64,7 @@ def token_rows(alignment: Alignment, limit: int = MAX_CHARACTERS, size: int | No
 
 
 def draw_tokenization(tokens: Tokenization) -> Html:
-    return token_rows(Alignment([tokens.run]), size=MAX_OUTPUT)
+    return token_rows(Alignment([tokens]), size=MAX_OUTPUT)
 
 
 def _reasons(alignment: Alignment, segment: Segment) -> Html:
@@ -77,8 +73,10 @@ def _reasons(alignment: Alignment, segment: Segment) -> Html:
     lines = []
     for parting in alignment.partings(segment)[:MAX_REASONS]:
         names = badge(parting.a), badge(parting.b)
-        reason = sentence(word_reason(reason_for(alignment, parting), names))
-        lines.append(div("", sentence(f"{names[0]} and {names[1]}. "), reason) if len(alignment.runs) > 2 else reason)
+        reason = sentence(reason_for(alignment, parting).explanation(names))
+        lines.append(
+            div("", sentence(f"{names[0]} and {names[1]}. "), reason) if len(alignment.tokenizations) > 2 else reason
+        )
     return div("why", place, lines, left_out(len(alignment.partings(segment)) - MAX_REASONS, "reasons"))
 
 
@@ -91,7 +89,7 @@ def draw_comparison(comparison: Comparison) -> Content:
         return told, left_out(len(disputed) - count, "differences")
 
     same = "The tokenizers cut this text in the same places."
-    if len({len(run.ids) for run in alignment.runs}) > 1:
+    if len({len(run.ids) for run in alignment.tokenizations}) > 1:
         same += " Their counts differ by text that one of them drops by design."
     return token_rows(alignment), within_size(reasons, MAX_REASONS, MAX_OUTPUT // 2), None if disputed else note(same)
 
@@ -106,7 +104,7 @@ def _options(step: Step, excerpt: Excerpt) -> Iterator[Content]:
         )
 
 
-def _traced_piece(run: Run, piece: Piece, is_alone: bool) -> Html:
+def _traced_piece(run: Tokenization, piece: Piece, is_alone: bool) -> Html:
     record = piece.record
     excerpt = excerpt_around(record, record.matches[0].start, record.matches[0].end)
     board = with_why_not_one(board_of(excerpt), run, piece, excerpt, "This tokenizer")
@@ -132,7 +130,7 @@ def _traced_piece(run: Run, piece: Piece, is_alone: bool) -> Html:
 
 
 def draw_trace(trace: Trace) -> Content:
-    run = trace.tokens.run
+    run = trace.tokens
     distinct_pieces: dict[str, Piece] = {}
     for piece in run.pieces:
         if not piece.is_added and piece.record.matches:
@@ -157,12 +155,11 @@ def draw_stages(stages: Stages) -> Html:
 
     text = stages.tokens.text
     rows = [
-        (tag("b", "", stage), span("key", how), parts(listed))
-        for stage, how, listed in stage_outputs(stages.tokens.run)
+        (tag("b", "", stage), span("key", how), parts(listed)) for stage, how, listed in stage_outputs(stages.tokens)
     ]
     lost = ", ".join(quote(visible(text[start:end][:50])) for start, end in stages.tokens.gaps[:20])
     return join(
-        grid(["stage", stages.tokens.run.name, "what it hands on"], rows),
+        grid(["stage", stages.tokens.name, "what it hands on"], rows),
         note(f"Lost, in {plural(len(stages.tokens.gaps), 'gap')}: {lost}") if lost else None,
     )
 
@@ -206,11 +203,10 @@ def draw_disagreement(disagreement: Disagreement) -> Content:
 
 
 def draw_targets(targets: Targets) -> Content:
-    tokens, lexicon = targets.run.tokens, targets.run.lexicon
+    tokens, lexicon = targets.inputs, targets.inputs.lexicon
 
     def chip(id: int) -> Html:
-        (own,) = targets.run.encoder.framing.inward([id])
-        return div("", chips([(id, lexicon.role(own), lexicon.label_of[own])]), span("key", f" {id}"))
+        return div("", chips([(id, lexicon.role(id), lexicon.label_of[id])]), span("key", f" {id}"))
 
     pairs = (
         div("entry", chip(token.id), div("key", "↓"), chip(target))
@@ -218,3 +214,65 @@ def draw_targets(targets: Targets) -> Content:
     )
     key = note("Above, each input. Below, the target that a model should predict from it and all before it.")
     return div("cell", pairs), key, left_out(len(targets) - MAX_PARTS, "targets", "the list has them all")
+
+
+# MERGED: The first rows of a dataset, to show that the right column was read.
+
+SHOWN = 5
+
+
+def draw_dataset(dataset: Dataset) -> Content:
+    if dataset.single_use:
+        return note("Rows from an iterator. They can be read only once, so none is shown.")
+    first = list(islice(dataset.passages(), SHOWN + 1))
+    rows = [(shorten(name), tag("bdi", "", shorten(visible(text[:200]), 80))) for name, text, _ in first[:SHOWN]]
+    more = note(f"The first {SHOWN} rows; to_frame() has everything.") if len(first) > SHOWN else None
+    return grid(["document", "text"], rows), more
+
+
+# MERGED: A token's family as a tree.
+
+MAX_DEPTH, MAX_CHILDREN = 10, 60
+_THREE_LINES = "height:52px;line-height:1.2"
+
+Link = Callable[[Content, int], Content]  # makes what is drawn of a token lead to that token
+
+
+def _unlinked(drawn: Content, id: int) -> Content:
+    return drawn
+
+
+def family_page(family: Family, page: int, link: Link) -> Content:
+    """The tree, and one page of the tokens that were built from this one."""
+    lexicon = family.lexicon
+    if lexicon.merges is None:
+        return note(f"{quote(family.token.label)} has no family: this vocabulary was not built by merges.")
+    built = {each.token.id: each for each in family.built_by}
+
+    def tree(token: Entry, depth: int) -> Html:
+        joining = built.get(token.id)
+        look = "c0" if joining else "plain"
+        rank = div("small", worth(lexicon, joining.rank)) if joining else None
+        drawn = div("", tag("bdi", "", shorten(token.label))), div("small", f"id {token.id}"), rank
+        node = div(f"bar {'won' if depth == 0 else look} knot", link(drawn, token.id), style=_THREE_LINES)
+        if joining is None:
+            return div("branch", node)
+        if depth == MAX_DEPTH:
+            return div("branch", node, div("key", "…"))
+        return div("branch", node, div("twigs", tree(joining.left, depth + 1), tree(joining.right, depth + 1)))
+
+    def child(token: Entry) -> Html:
+        drawn = chips([(token.id, "ordinary", shorten(token.label))]), span("small", str(token.id))
+        return span("entry cell", link(drawn, token.id))
+
+    children = family.builds[page * MAX_CHILDREN : (page + 1) * MAX_CHILDREN]
+    return (
+        div("title", f"Built by {plural(len(built), 'merge')}"),
+        div("scroll", div("twigs tree", tree(family.token, 0))),
+        div("title", f"Merged into {plural(len(family.builds), 'later token')}"),
+        div("", (child(each.token) for each in children)),
+    )
+
+
+def draw_family(family: Family) -> Content:
+    return family_page(family, 0, _unlinked), left_out(len(family.builds) - MAX_CHILDREN, "tokens")

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from ..analysis.alignment import items_of
-from ..analysis.comparison import Comparison
-from ..core.labels import plural, quote, visible
-from ..engine.tokens import Tokenization
-from ..engine.trace import Trace
+from ..comparison.alignment import items_of
+from ..comparison.compare import Comparison
+from ..labels import plural, quote, visible
+from ..pipeline.results import Tokenization, Trace
 from .markup import paint
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def harmless(text: str) -> str:
 
 
 def token_line(tokens: Tokenization) -> str:
-    items = items_of(tokens.run)
+    items = items_of(tokens)
     labels = [item.token.label or f"‹lost {visible(tokens.text[item.token.start : item.token.end])}›" for item in items]
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
         looks = paint((item.token.id, item.role) for item in items)
@@ -38,7 +37,7 @@ def token_line(tokens: Tokenization) -> str:
 
 
 def tokenization(tokens: Tokenization) -> Iterator[str]:
-    yield f"{harmless(tokens.run.name)}: {tokens.run.totals}"
+    yield f"{harmless(tokens.name)}: {tokens.counts}"
     yield token_line(tokens)
     yield " ".join(map(str, tokens.ids))
 
@@ -57,9 +56,9 @@ def trace(traced: Trace) -> Iterator[str]:
 
 
 def comparison(compared: Comparison) -> Iterator[str]:
-    width = max(len(harmless(tokens.run.name)) for tokens in compared.tokenizations)
+    width = max(len(harmless(tokens.name)) for tokens in compared.tokenizations)
     for tokens in compared.tokenizations:
-        yield f"{harmless(tokens.run.name):<{width}}  {token_line(tokens)}  ({tokens.run.totals})"
+        yield f"{harmless(tokens.name):<{width}}  {token_line(tokens)}  ({tokens.counts})"
     yield f"\n{plural(len(compared.differences), 'difference')}"
     for each in compared.differences:
         yield f"{each.start}:{each.end}  {harmless(each.explanation)}"

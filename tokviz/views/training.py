@@ -4,12 +4,12 @@ import re
 from heapq import nlargest
 from itertools import islice
 
-from ..analysis.alignment import Alignment, Item
-from ..core.labels import plural, shorten
-from ..pipeline.span import Range
+from ..comparison.alignment import Alignment, Item
+from ..labels import plural, shorten
+from ..pipeline.piece import Range
 from ..tokenizer import Tokenizer
 from ..training.history import Merge, Rival, Training
-from ..training.word_counts import WordCounts
+from ..training.settings import WordCounts
 from .export import MAX_PAGE, as_changes
 from .flow import Flow
 from .markup import Content, Html, chips, div, grid, join, left_out, note, sentence, span, tag, when
@@ -98,7 +98,7 @@ def _tokens(tok: Tokenizer, text: str, new: int | None, window: Range | None = N
     start -= opening
     end -= opening
     is_lit = any(token.id == new and start < token.end and token.start < end for token in tokens)
-    return Flow(Alignment([tokens.run]), (start, min(end, len(tokens.text))), lit=lit_look).draw(), is_lit
+    return Flow(Alignment([tokens]), (start, min(end, len(tokens.text))), lit=lit_look).draw(), is_lit
 
 
 def _sought(tok: Tokenizer, id: int) -> re.Pattern[str]:
@@ -182,7 +182,7 @@ def tried(training: Training, step: int, text: str) -> Content:
         return None
     done, new = _state(training, step)
     tok, text = training.at(done), text[:MAX_TRIED]
-    return div("captioned", _tokens(tok, text, new)[0], span("key", tok.tokenize(text).run.totals))
+    return div("captioned", _tokens(tok, text, new)[0], span("key", str(tok.tokenize(text).counts)))
 
 
 def draw_training(training: Training) -> Content:

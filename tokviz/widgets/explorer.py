@@ -7,19 +7,18 @@ from functools import lru_cache
 from itertools import combinations, count
 from typing import Any
 
-from ..analysis.alignment import Alignment
-from ..analysis.survey import Survey
-from ..core.labels import plural
-from ..engine.run import Counts
-from ..loading import load
-from ..pipeline.span import Range
+from ..comparison.alignment import Alignment
+from ..comparison.incremental import IncrementalComparison
+from ..formats.loading import load
+from ..labels import plural
+from ..pipeline.piece import Range
+from ..pipeline.results import Counts
 from ..tokenizer import Tokenizer
 from ..views.flow import Flow, details_line
 from ..views.markup import Content, div, join, note, span
 from ..views.player import player, segment_at
 from ..views.static import token_rows
-from .chat_mode import EXAMPLE, ShownChat, has_template
-from .explorer_controls import EXAMPLES, Shelved, landmarks, navigation, pills
+from .explorer_controls import EXAMPLE, EXAMPLES, Shelved, ShownChat, has_template, landmarks, navigation, pills
 from .widget import Widget, choice, menu, picker, region, text_box, typed, within_limit
 
 IN_VIEW = 240  # characters that are taken to fit in view, until the browser says otherwise
@@ -40,7 +39,7 @@ class Explorer(Widget):
         super().__init__(text=within_limit(text))
         self._numbers = count()  # a tokenizer keeps its number when others are removed
         self._shelf: dict[int, Shelved] = {}
-        self._survey = Survey([])
+        self._survey = IncrementalComparison([])
         for tok in tokenizers:
             self._add(tok)
         self._view = 0, IN_VIEW
@@ -121,7 +120,7 @@ class Explorer(Widget):
         self._add(self._shelf[int(number)].tok.using(name))
 
     def _add(self, tok: Tokenizer) -> None:
-        self._shelf[next(self._numbers)] = Shelved(tok, tok.variant.offered())
+        self._shelf[next(self._numbers)] = Shelved(tok, tok.offered())
         self._resurvey()
 
     def _on_remove(self, number: str) -> None:
@@ -129,7 +128,7 @@ class Explorer(Widget):
         self._resurvey()
 
     def _resurvey(self) -> None:
-        self._survey = Survey([each.tok for each in self._active.values()])
+        self._survey = IncrementalComparison([each.tok for each in self._active.values()])
         self._pair = self._row = None
 
     def _on_copy(self, number: str) -> dict[str, str]:
@@ -185,12 +184,12 @@ class Explorer(Widget):
 
     def _chosen_rows(self, alignment: Alignment, focus: float) -> Sequence[int]:
         """Two tokenizers are stepped at a time: those asked for, or else two that differ here."""
-        if len(alignment.runs) <= 2 or not alignment.segments:
-            return range(len(alignment.runs))
+        if len(alignment.tokenizations) <= 2 or not alignment.segments:
+            return range(len(alignment.tokenizations))
         if self._pair:
             return self._pair
         parted = [(a, b) for a, b, _ in alignment.partings(segment_at(alignment, focus))]
-        pairs = [*parted, *combinations(range(len(alignment.runs)), 2)]
+        pairs = [*parted, *combinations(range(len(alignment.tokenizations)), 2)]
         return next((pair for pair in pairs if self._row in pair), pairs[0])
 
     def _tools(self) -> Content:
@@ -204,10 +203,10 @@ class Explorer(Widget):
         chat = self._shown_chat()
         aside = [each.tok for at, each in self._shelf.items() if at not in self._active]
         if chat and not chat.is_one_text:
-            self._totals = [each.run.counts for each in chat.chats]
+            self._totals = [each.counts for each in chat.chats]
             return {"player": chat.one_by_one(), "chat": chat.summary(aside)}
         survey.edit(self._shown_text())
-        survey.advance(AT_ONCE, at_least_one=survey.is_one_block)
+        survey.advance(AT_ONCE, at_least_one=survey.is_one_chunk)
         self._totals = list(survey.counts) if survey.done else None
         caret = chat.place_of(self._caret) if chat else min(self._caret, len(self.text))
         if self._caret_moved:
@@ -237,7 +236,7 @@ class Explorer(Widget):
             return None
         if (chat := self._shown_chat()) and not chat.is_one_text:
             return chat.one_by_one()
-        runs = [each.tok.tokenize(self._shown_text()).run for each in self._active.values()]
+        runs = [each.tok.tokenize(self._shown_text()) for each in self._active.values()]
         alignment, _ = self._around(0, STILL)
         focus = next((each.low.coordinate for each in alignment.disputed), 0)
         steps = player(alignment, focus, rows=self._chosen_rows(alignment, focus), live=False)

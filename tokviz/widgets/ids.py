@@ -5,15 +5,14 @@ from typing import Any
 
 import traitlets
 
-from ..core.labels import quote, visible
-from ..diagnosis.diagnosis import Diagnosis, diagnose
+from ..diagnosis.diagnose import Diagnosis, diagnose
 from ..diagnosis.pasted_ids import parse_row
-from ..loading import load
+from ..formats.loading import load
+from ..labels import quote, visible
 from ..tokenizer import Tokenizer
+from ..views.diagnosis import decisive_step, draw_diagnosis, draw_inspection, evidence, verdict
 from ..views.flow import details_line
-from ..views.inspection import draw_inspection
 from ..views.markup import Content, div, note, sentence, span, tag
-from ..views.verdicts import decisive_step, draw_diagnosis, evidence, verdict
 from .widget import Widget, button, picker, region, text_box, typed
 
 _EXAMPLES = (("it's late", "slashed-pattern"), ("late again", "no-prefix-space"), ("Late again", "no-normalizer"))
@@ -125,7 +124,7 @@ def _suggestion(text: str) -> Content:
 
 def example(tok: Tokenizer, framed: bool) -> tuple[str, list[int]]:
     """A text, and the ids that a faulty port of this tokenizer gives for it."""
-    offered = tok.variant.offered()
+    offered = tok.offered()
     for text, switch in _EXAMPLES:
         if switch not in offered:
             continue

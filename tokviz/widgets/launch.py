@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..core.arguments import checked_ids, checked_text
-from ..core.errors import TokvizError
-from ..corpus.samples import sample_text
-from ..loading import Loadable, load
+from ..errors import TokvizError, checked_ids, checked_text
+from ..formats.loading import Loadable, load
+from ..samples import sample_text
 from ..training.history import Training
 from ..training.train import train
 
@@ -59,7 +58,7 @@ def explore_ids(
         text, ids = example(tok, framed)
     if isinstance(ids, Mapping):
         row = tok.inspect(ids).row
-        columns = {"input_ids": row.given, "labels": row.labels, "attention_mask": row.attention}
+        columns = {"input_ids": row.ids, "labels": row.labels, "attention_mask": row.attention}
         ids = str({name: values for name, values in columns.items() if values is not None})
     elif not isinstance(ids, str):
         ids = "" if ids is None else str(checked_ids(ids))

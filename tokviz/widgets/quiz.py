@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..exercises.feedback import Feedback
+from ..exercises.puzzles import Feedback
 from ..exercises.questions import Question
 from ..views.markup import Content, div, span
 from ..views.questions import draw_feedback, draw_question

@@ -4,17 +4,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..corpus.counting import EXCERPT
-from ..corpus.documents import Document
-from ..corpus.samples import SAMPLES, sample_text
-from ..pipeline.patterns import PATTERNS
+from ..pipeline.splitters import PATTERNS
 from ..pipeline.word_ends import LONGEST_MARKER
-from ..training.assembly import AT_WHITESPACE_ALONE
+from ..samples import SAMPLES, sample_text
+from ..stats.counting import EXCERPT
+from ..stats.documents import Document
 from ..training.history import Training
 from ..training.merge_queue import TIES
-from ..training.settings import ALPHABETS, TRAINABLE, Settings, settings_for
-from ..training.train import TooSmall, learn
-from ..training.word_counts import WordCounts, as_lines, from_lines
+from ..training.settings import ALPHABETS, TRAINABLE, Settings, WordCounts, as_lines, from_lines, settings_for
+from ..training.train import AT_WHITESPACE_ALONE, TooSmall, learn
 from ..views.markup import Content, Html, div, note, span, tag
 from ..views.player import controls, stepper
 from ..views.training import MAX_TRIED, training_frame, tried

@@ -6,10 +6,9 @@ from typing import Any
 import anywidget
 import traitlets
 
-from ..core.browser import IN_BROWSER
-from ..core.errors import TokvizError
-from ..loading import BUNDLED
-from ..pipeline.normalizers import SURROGATES
+from ..errors import IN_BROWSER, TokvizError
+from ..formats.loading import BUNDLED
+from ..pipeline.stage import SURROGATES
 from ..views.markup import Content, Html, asset, div, inline, join, span, tag
 
 MAX_TEXT = 500_000

@@ -1,1 +1,0 @@
-"""Questions asked of tokenizers and their records: how they differ, and what they hold and cost."""

@@ -1,0 +1,168 @@
+"""Where tokenizers part on one text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from ..caching import once_per_object
+from ..display import Result, table
+from ..errors import TokvizError, whole_number
+from ..formats.loading import Loadable, load
+from ..labels import Sentence, distinct, plural, quote, quote_cut, shorten
+from ..pipeline.piece import Token
+from ..pipeline.results import Tokenization
+from ..tokenizer import Tokenizer
+from .alignment import Alignment, Item, Parting, Segment
+from .claims import STAGES, Reason
+from .reasons import reason_for, rewrites_between
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def cut_label(items: Sequence[Item]) -> str:
+    return "|".join(item.label for item in items)
+
+
+def explain_agreement(
+    alignment: Alignment, a: int, b: int, segments: Sequence[Segment], names: Sequence[str]
+) -> Sentence:
+    """What can be said of two rows in a range where they have no difference."""
+    ours, theirs = ([item.token for segment in segments for item in segment.rows[row]] for row in (a, b))
+    both_names = f"{names[0]} and {names[1]}"
+    if not (ours and theirs):
+        remover = both_names if ours == theirs else names[1 if ours else 0]
+        return Sentence(f"This text has no token in {remover}, by design.")
+    if [(token.id, token.bytes) for token in ours] == [(token.id, token.bytes) for token in theirs]:
+        return Sentence(f"{both_names} give the same ids here.")
+    start, end = max(ours[0].start, theirs[0].start), min(ours[-1].end, theirs[-1].end)
+    rewrites = (
+        rewrites_between(alignment.tokenizations[a], alignment.tokenizations[b], start, end) if start < end else []
+    )
+    cuts = quote_cut(token.label for token in ours), quote_cut(token.label for token in theirs)
+    tokens = (
+        f"Both have {cuts[0]}, under other ids."
+        if cuts[0] == cuts[1]
+        else f"{names[0]} has {cuts[0]}, {names[1]} {cuts[1]}."
+    )
+    why = (claim.sentence(names[claim.side]) for claim in rewrites)
+    return Sentence.of([f"{both_names} cut this in the same places.", tokens, *why])
+
+
+def short_names(a: str, b: str) -> list[str]:
+    """Two tokenizers' titles, cut down to what tells them apart."""
+    ours, theirs = a.split(" · "), b.split(" · ")
+    if ours[0] != theirs[0]:
+        own = [ours[0].rpartition("/")[2], theirs[0].rpartition("/")[2]]
+        names = own if own[0] != own[1] else [ours[0], theirs[0]]
+    else:
+        only = [part for part in ours if part not in theirs], [part for part in theirs if part not in ours]
+        source = [] if all(only) else [ours[0].rpartition("/")[2]]
+        names = ["+".join(source + parts) for parts in only]
+    return distinct([shorten(name, 36) for name in names])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Difference:
+    """A smallest span whose ends are cuts in all the tokenizers, and in which they disagree."""
+
+    alignment: Alignment
+    segment: Segment
+
+    @property
+    def start(self) -> int:
+        return self.segment.start
+
+    @property
+    def end(self) -> int:
+        return self.segment.end
+
+    @property
+    def tokens(self) -> list[list[Token]]:
+        """Each tokenizer's tokens here."""
+        return [[item.token for item in row if item.role != "gap"] for row in self.segment.rows]
+
+    @cached_property
+    def _reasons(self) -> list[tuple[Parting, Reason]]:
+        return [(parting, reason_for(self.alignment, parting)) for parting in self.alignment.partings(self.segment)]
+
+    @property
+    def stage(self) -> str:
+        """The earliest stage that parts any two of them here."""
+        return min((reason.stage for _, reason in self._reasons), key=STAGES.index)
+
+    @property
+    def explanation(self) -> str:
+        """The reason for each two that differ here. It is the same whichever others are compared too."""
+        rows = self.alignment.tokenizations
+        sentences: list[str] = []
+        for (a, b), found in groupby(self._reasons, key=lambda each: (each[0].a, each[0].b)):
+            names = short_names(rows[a].name, rows[b].name)
+            if len(rows) > 2:
+                sentences.append(f"{names[0]} against {names[1]}.")
+            sentences += dict.fromkeys(reason.explanation(names) for _, reason in found)
+        return Sentence.of(sentences)
+
+    def __repr__(self) -> str:
+        cuts = " / ".join(quote(cut_label(row)) for row in self.segment.rows)
+        return f"<Difference at {self.start}:{self.end}: {cuts}>"
+
+
+@once_per_object
+def differences_in(alignment: Alignment) -> list[Difference]:
+    return [Difference(alignment, segment) for segment in alignment.disputed]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    alignment: Alignment
+
+    @property
+    def tokenizations(self) -> list[Tokenization]:
+        return list(self.alignment.tokenizations)
+
+    @property
+    def differences(self) -> list[Difference]:
+        return differences_in(self.alignment)
+
+    def pair(self, a: int, b: int) -> "Comparison":
+        """The comparison of two of the tokenizers, counted from 0, without the others."""
+        rows = self.alignment.tokenizations
+        return Comparison(Alignment([rows[whole_number(at, "A tokenizer's place", 0, len(rows) - 1)] for at in (a, b)]))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row per difference, with each tokenizer's cut of it."""
+        text = self.alignment.text
+        rows = (
+            (
+                each.start,
+                each.end,
+                text[each.start : each.end],
+                *map(cut_label, each.segment.rows),
+                str(each.explanation),
+                each.stage,
+            )
+            for each in self.differences
+        )
+        return table(rows, ["start", "end", "text", *self.alignment.names, "explanation", "stage"])
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {len(self.tokenizations)} tokenizers: {plural(len(self.differences), 'difference')}>"
+
+
+def align(text: str, tokenizers: Sequence[Tokenizer]) -> Alignment:
+    return Alignment([tok.trace(text).tokens for tok in tokenizers])
+
+
+def compare(text: str, *tokenizers: Loadable) -> Comparison:
+    """Align two or more tokenizers on `text`, and explain each place where they part.
+
+    >>> gpt2 = load("gpt2")
+    >>> compare("They swam gracefully", gpt2, gpt2.using("greedy-trie")).differences
+    [<Difference at 9:20: “·grace|fully” / “·graceful|ly”>]
+    """
+    if len(tokenizers) < 2:
+        raise TokvizError("compare needs a text and at least two tokenizers.")
+    return Comparison(align(text, [load(each) for each in tokenizers]))

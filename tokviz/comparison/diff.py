@@ -1,0 +1,242 @@
+"""`diff`: whether two whole tokenizers give the same ids and, if not, a text that shows it and the reason."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..display import Result
+from ..formats.loading import Loadable, load
+from ..labels import distinct, quote, visible
+from ..samples import SAMPLES, parallel_texts, sample_text
+from ..schemes.lexicon import Entry
+from ..stats.documents import Corpus, documents
+from ..tokenizer import Tokenizer
+from .alignment import Alignment
+from .changes import CorpusChange, MovedToken, TokenChanges, corpus_change, newly_unreachable, token_changes
+from .compare import Difference, align, differences_in
+from .descriptions import Change, FirstMerge, changes, first_merge, length_changes
+from .parts import differing_parts
+from .search import full_search
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _bos_and_eos(tok: Tokenizer) -> str:
+    entries = (tok.encoder.lexicon.entry(id) for id in tok.encoder.post_processor.ids)
+    return " and ".join(f"{quote(entry.label)} (id {entry.id})" for entry in entries) or "nothing"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diff(Result):
+    """How `b` differs from `a`."""
+
+    a: Tokenizer
+    b: Tokenizer
+    example: str | None  # the simplest text found on which the ids differ
+    differing: list[str]  # the parts of their structure that are not alike
+    tried: dict[str, int]  # how many texts of each kind
+    corpus: CorpusChange | None
+
+    @property
+    def same(self) -> bool:
+        """Whether they give the same ids, with and without `add_special_tokens`, and truncate and pad alike."""
+        return self.example is None and not self._lengths
+
+    def __bool__(self) -> bool:
+        return self.same
+
+    @cached_property
+    def _lengths(self) -> list[Change]:
+        return length_changes(self.a.encoder, self.b.encoder)
+
+    @cached_property
+    def everyday(self) -> tuple[int, int]:
+        """On how many lines of the bundled samples the ids differ, and of how many."""
+        texts = [*map(sample_text, SAMPLES), *parallel_texts().values()]
+        lines = [line for text in texts for line in re.findall(r"\s*\S.*", text)]  # each with the line ends before it
+        differing = 0 if self.example is None else sum(self.a.encode(line) != self.b.encode(line) for line in lines)
+        return differing, len(lines)
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether they differ, but on no everyday text that was tried."""
+        shows_in_corpus = self.corpus and (self.corpus.change or self.corpus.words)
+        if self.example is None or self._lengths or self.everyday[0] or shows_in_corpus:
+            return False
+        return self.a.encode("", add_special_tokens=True) == self.b.encode("", add_special_tokens=True)
+
+    @property
+    def shown_by(self) -> str:
+        """What the verdict rests on: an "example", their "structure", or only "trying"."""
+        if self.example is not None:
+            return "example"
+        return "trying" if self.differing and self.same else "structure"
+
+    @property
+    def names(self) -> list[str]:
+        return distinct([self.a.name, self.b.name])
+
+    @cached_property
+    def _only_in_bos_and_eos(self) -> bool:
+        return self.example is not None and self.a.encode(self.example) == self.b.encode(self.example)
+
+    @property
+    def ids(self) -> list[list[int]]:
+        """Each one's ids for the example."""
+        if self.example is None:
+            return []
+        return [each.encode(self.example, add_special_tokens=self._only_in_bos_and_eos) for each in (self.a, self.b)]
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        return align(self.example or "", [self.a, self.b])
+
+    @cached_property
+    def difference(self) -> Difference | None:
+        """Where they cut the example differently, if they do."""
+        return None if self.example is None else next(iter(differences_in(self.alignment)), None)
+
+    @property
+    def stage(self) -> str | None:
+        """The stage at which they differ on the example."""
+        if self.example is None:
+            return self._lengths[0].part if self._lengths else None
+        if self.difference:
+            return self.difference.stage
+        if self._only_in_bos_and_eos:
+            return "framing"
+        return "vocabulary" if self._is_cut_alike else "normalize"
+
+    @property
+    def _is_cut_alike(self) -> bool:
+        """With no difference to show, the other case is that one of them removes the text."""
+        ours, theirs = self.ids
+        return len(ours) == len(theirs)
+
+    @property
+    def verdict(self) -> str:
+        both = " and ".join(self.names)
+        if self.example is None and self._lengths:
+            return f"{both} differ in their {' and '.join(change.part for change in self._lengths)}."
+        if self.example is None:
+            return f"{both} give the same ids{'' if self.shown_by == 'structure' else ' on every text tried'}."
+        if self._only_in_bos_and_eos:
+            return f"{both} differ once special tokens are added."
+        example = quote(visible(self.example)) if self.example else "the empty text"
+        differing, lines = self.everyday
+        if differing:
+            return f"{both} differ on {differing:,} of {lines:,} sample lines. A short example is {example}."
+        if self.is_slight:
+            return f"{both} agree on all {lines:,} sample lines, but differ on {example}."
+        return f"{both} differ on {example}."
+
+    @property
+    def explanation(self) -> str:
+        if self.example is None and self._lengths:
+            first, second = self.names
+            settings = " ".join(
+                f"{one.part.capitalize()}: {one.a} in {first}; {one.b} in {second}." for one in self._lengths
+            )
+            return f"{settings} The tokenizers library applies that; tokviz does not. No other ids were seen to differ."
+        if self.shown_by == "structure":
+            return "Shown by structure: their stages, tokens and rules for cutting are alike, so no text can differ."
+        if self.shown_by == "trying":
+            texts = ", ".join(f"{count:,} {kind}" for kind, count in self.tried.items())
+            parts = " and ".join(self.differing)
+            return f"Shown only by trying, as they are not alike in their {parts}. Tried: {texts}."
+        if self.difference:
+            return self.difference.explanation
+        first, second = self.names
+        if self._only_in_bos_and_eos:
+            in_a, in_b = _bos_and_eos(self.a), _bos_and_eos(self.b)
+            return f"With add_special_tokens, {first} adds {in_a}, and {second} adds {in_b}."
+        ours, theirs = self.ids
+        cause = "They cut it alike, but number it differently" if self._is_cut_alike else "One of them removes text"
+        return f"{cause}: {first} gives the ids {ours}, and {second} gives {theirs}."
+
+    @cached_property
+    def _tokens(self) -> TokenChanges:
+        return token_changes(self.a.encoder, self.b.encoder)
+
+    @property
+    def added(self) -> list[Entry]:
+        """The tokens that only `b` has."""
+        return self._tokens.added
+
+    @property
+    def removed(self) -> list[Entry]:
+        return self._tokens.removed
+
+    @property
+    def renumbered(self) -> list[MovedToken]:
+        return self._tokens.renumbered
+
+    @cached_property
+    def unreachable(self) -> list[Entry]:
+        """The tokens of `b` that their own text gives in `a`, but no longer in `b`."""
+        return [] if self.example is None else newly_unreachable(self.a.encoder, self.b.encoder, self._tokens.kept)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """The stages, special tokens, BOS and EOS, and chat template, where they are not alike."""
+        return [*self._lengths, *changes(self.a.encoder, self.b.encoder, self.differing)]
+
+    @cached_property
+    def first_merge(self) -> FirstMerge | None:
+        """The first merge that differs between their lists."""
+        return first_merge(self.a.encoder, self.b.encoder, self.differing)
+
+    def _rows(self) -> Iterator[tuple[str, str | None, Any, Any]]:
+        if self.example is not None:
+            yield "example", self.example, self.ids[0], self.ids[1]
+        for change in self.changes:
+            yield change.part, change.token, change.a, change.b
+        if merge := self.first_merge:
+            yield "first merge", f"number {merge.number}", merge.a, merge.b
+        for entry in self.added:
+            yield "added", entry.label, None, entry.id
+        for entry in self.removed:
+            yield "removed", entry.label, entry.id, None
+        for moved in self.renumbered:
+            yield "renumbered", moved.label, moved.a, moved.b
+        old_ids = {moved.b: moved.a for moved in self.renumbered}
+        for entry in self.unreachable:
+            yield "unreachable", entry.label, old_ids.get(entry.id, entry.id), entry.id
+        if self.corpus:
+            yield "corpus tokens", None, self.corpus.a, self.corpus.b
+            for word in self.corpus.words:
+                yield "word", word.text, word.a, word.b
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row per change: its kind, what it concerns, and how that is in `a` and in `b`."""
+        import pandas as pd
+
+        # As objects, or a missing id would turn the others into floats.
+        return pd.DataFrame(list(self._rows()), columns=["change", "what", "a", "b"], dtype=object)
+
+    def __repr__(self) -> str:
+        if self.same:
+            return f"<Diff: the same ids, shown by {self.shown_by}>"
+        if self.example is None:
+            return f"<Diff: they differ in {self.stage}>"
+        return f"<Diff: they differ on {self.example!r:.60} ({self.stage})>"
+
+
+def diff(a: Loadable, b: Loadable, corpus: Corpus | None = None, *, encoding: str = "utf-8") -> Diff:
+    """Compare two whole tokenizers, whatever their formats. With a corpus, also say what the change costs on it.
+
+    >>> diff("gpt2", load("gpt2").at(49_999)).example
+    ' gazed'
+    """
+    first, second = load(a), load(b)
+    texts = documents([] if corpus is None else corpus, encoding)
+    differing = differing_parts(first.encoder, second.encoder)
+    search = full_search(first.encoder, second.encoder, differing)
+    on_corpus = None if corpus is None else corpus_change(texts, search)
+    example = search.example
+    if example is None and first.encode("", add_special_tokens=True) != second.encode("", add_special_tokens=True):
+        example = ""
+    return Diff(first, second, example, differing, search.tried, on_corpus)

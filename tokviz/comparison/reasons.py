@@ -1,0 +1,260 @@
+"""Why two tokenizers differ: the stages are asked in order, and the first that has an answer gives the reason."""
+
+from bisect import bisect_left, bisect_right
+from itertools import accumulate, islice, pairwise, takewhile
+from typing import NamedTuple
+
+from ..labels import label, visible
+from ..pipeline.piece import Piece, Range
+from ..pipeline.results import Tokenization
+from ..pipeline.splitters import Splitter
+from ..schemes.lexicon import GAP, Match
+from ..schemes.scheme import Scheme, innermost
+from .alignment import Alignment, Item, Parting, same_tokens
+from .claims import (
+    AddsSpecial,
+    CannotCover,
+    Claim,
+    Decides,
+    Drops,
+    FindsAdded,
+    IsHanded,
+    Lacks,
+    Numbers,
+    Reason,
+    Rewrites,
+    Splits,
+)
+from .why_not import token_over, wanted_label, why_not
+
+Found = tuple[str, list[Claim]] | None  # a stage, and the claims that blame it
+
+
+class Side(NamedTuple):
+    number: int
+    tokens: Tokenization
+    items: list[Item]
+
+    @property
+    def scheme(self) -> Scheme:
+        return innermost(self.tokens.encoder.scheme)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return list(dict.fromkeys(item.piece for item in self.items if item.piece))
+
+    @property
+    def data(self) -> bytes:
+        return b"".join(item.token.bytes for item in self.items)
+
+    @property
+    def has_loss(self) -> bool:
+        return any(item.is_loss for item in self.items)
+
+    @property
+    def extent(self) -> Range:
+        return self.items[0].characters.start, max(item.characters.stop for item in self.items)
+
+
+def reason_for(alignment: Alignment, parting: Parting) -> Reason:
+    rows = parting.segment.rows
+    a, b = Side(0, alignment.tokenizations[parting.a], rows[0]), Side(1, alignment.tokenizations[parting.b], rows[1])
+    cuts = tuple(item.label for item in a.items), tuple(item.label for item in b.items)
+    for ask in (_added_tokens, _normalizers, _splits, _surroundings, _losses, _vocabularies, _schemes):
+        if found := ask(a, b):
+            stage, claims = found
+            return Reason(stage, cuts, tuple(claims))
+    return Reason("scheme", cuts, ())
+
+
+def rewrites_between(a: Tokenization, b: Tokenization, start: int, end: int) -> list[Claim]:
+    """How two normalizers treat a range, if they differ. Spaces aside, as each vocabulary has its way with those."""
+    made = [_normalized(tokens, start, end) for tokens in (a, b)]
+    if made[0].replace(" ", "") == made[1].replace(" ", ""):
+        return []
+    text = a.text[start:end]
+    changed = [(side, into) for side, into in enumerate(made) if into.replace(" ", "") != text.replace(" ", "")]
+    return [Rewrites(side, visible(text), visible(into)) for side, into in changed]
+
+
+def _finds(side: Side, piece: Piece) -> FindsAdded:
+    id = piece.record.matches[0].id
+    return FindsAdded(side.number, side.tokens.lexicon.label_of[id], id in side.tokens.lexicon.special)
+
+
+def _added_tokens(a: Side, b: Side) -> Found:
+    claims: list[Claim] = []
+    for own, other in ((a, b), (b, a)):
+        bos_or_eos = [item for item in own.items if item.piece is None and item.role != "gap"]
+        claims += [AddsSpecial(own.number, item.label) for item in bos_or_eos[:1]]
+        theirs = {(piece.start, piece.end) for piece in other.pieces if piece.is_added}
+        alone = [piece for piece in own.pieces if piece.is_added and (piece.start, piece.end) not in theirs]
+        claims += [_finds(own, piece) for piece in alone[:1]]
+    return ("special tokens", claims) if claims else None
+
+
+def _normalized(tokens: Tokenization, start: int, end: int) -> str:
+    """What a range of the user's text became, with spaces for their markers."""
+    first = bisect_right(tokens.normalized, start, key=lambda part: part.end)
+    text = ""
+    for part in takewhile(lambda part: part.start < end, islice(tokens.normalized, first, None)):
+        low, high = part.touching((start + 1, end - 1))
+        text += part.text[low:high]
+    return text.replace(tokens.lexicon.space or " ", " ")
+
+
+def _normalizers(a: Side, b: Side) -> Found:
+    if not (a.items and b.items):
+        side = a if a.items else b
+        return "normalize", [Rewrites(side.number, "", side.tokens.lexicon.show(side.data))]
+    # Only what both cover counts: at its edges, one of them may have dropped whitespace by design.
+    start, end = max(a.extent[0], b.extent[0]), min(a.extent[1], b.extent[1])
+    claims = rewrites_between(a.tokens, b.tokens, start, end) if start < end else []
+    return ("normalize", claims) if claims else None
+
+
+def _splits(a: Side, b: Side) -> Found:
+    claims: list[Claim] = []
+    for side, other in ((a, b), (b, a)):
+        start, end = side.extent
+        dropped = [
+            (max(start, low), min(end, high)) for low, high in side.tokens.unmatched if low < end and high > start
+        ]
+        claims += [Drops(side.number, visible(side.tokens.text[low:high])) for low, high in dropped[:1]]
+        really_splits = any(
+            isinstance(stage, Splitter) and not stage.shortcut for stage in side.tokens.encoder.splitters
+        )
+        # No split is to blame for a range that is unknown to another vocabulary.
+        has_unknown = any(item.role == "unknown" for item in other.items)
+        uncovered = has_unknown and not same_tokens(side.tokens.lexicon, other.tokens.lexicon)
+        if len(side.pieces) > 1 and really_splits and not uncovered:
+            claims.append(
+                Splits(side.number, tuple(each.record.text(0, len(each.record.piece)) for each in side.pieces))
+            )
+    return ("split", claims) if claims else None
+
+
+def _decide_alike(a: Side, b: Side) -> bool:
+    """Whether the two would cut any one piece in the same way."""
+    ours, theirs = a.tokens.encoder.scheme, b.tokens.encoder.scheme
+    if type(ours) is not type(theirs) or type(a.scheme) is not type(b.scheme):
+        return False
+    if not same_tokens(a.scheme.lexicon, b.scheme.lexicon) or not same_tokens(a.tokens.lexicon, b.tokens.lexicon):
+        return False
+    if not (a.pieces and b.pieces):
+        return False
+    # The tokens are the same, but their ranks or scores may not be.
+    record = a.pieces[0].record
+    return [match.end for match in theirs.cut(record.piece)] == [match.end for match in record.matches]
+
+
+def _added_beside(own: Side, other: Side) -> Piece | None:
+    """An added token that ends or starts `own`'s piece, where the other's piece goes on."""
+    pieces = own.tokens.pieces
+    at = bisect_left(pieces, own.pieces[0].start, key=lambda piece: piece.start)
+    start, end = other.pieces[0].start, other.pieces[-1].end
+    near = pieces[max(0, at - 1) : at + len(own.pieces) + 1]
+    return next((piece for piece in near if piece.is_added and piece.start < end and piece.end > start), None)
+
+
+def _surroundings(a: Side, b: Side) -> Found:
+    """With one vocabulary, what is left of the earlier stages: a change of spaces, or elsewhere in the piece."""
+    if not same_tokens(a.tokens.lexicon, b.tokens.lexicon) or not (a.pieces and b.pieces):
+        return None
+    ours, theirs = ([piece.record.piece for piece in side.pieces] for side in (a, b))
+    if ours == theirs:
+        return None
+    handed: list[Claim] = [IsHanded(each.number, each.pieces[0].record.text(0, 200)) for each in (a, b)]
+    same_place = [(piece.start, piece.end) for piece in a.pieces] == [(piece.start, piece.end) for piece in b.pieces]
+    if same_place:
+        return "normalize", handed
+    if a.data != b.data and not (a.has_loss or b.has_loss or a.tokens.lexicon.end_of_word):
+        text = a.tokens.text[min(a.extent[0], b.extent[0]) : max(a.extent[1], b.extent[1])]
+        changers = [side for side in (a, b) if side.data != text.encode(errors="replace")]
+        return "normalize", [Rewrites(side.number, visible(text), label(side.data)) for side in changers]
+    if not _decide_alike(a, b):
+        return None
+    for own, other in ((a, b), (b, a)):
+        if added := _added_beside(own, other):
+            return "special tokens", [_finds(own, added), *handed]
+    return "split", handed
+
+
+def _losses(a: Side, b: Side) -> Found:
+    claims: list[Claim] = []
+    stage = "vocabulary"
+    for own, other in ((a, b), (b, a)):
+        lost = next((item for item in own.items if item.is_loss), None)
+        if lost is None:
+            continue
+        text = own.tokens.text[lost.token.start : lost.token.end]
+        claims.append(CannotCover(own.number, visible(text[:100]), lost.role == "gap"))
+        if same_tokens(own.tokens.lexicon, other.tokens.lexicon):
+            stage = "scheme"
+            steps = lost.piece.record.steps if lost.piece else []
+            claims += [Decides(own.number, step) for step in steps if lost.match in step.made][-1:]
+    return (stage, claims) if claims else None
+
+
+def _in_own_symbols(own: Side, other: Side) -> list[Match] | None:
+    """The other's tokens as they would lie on `own`'s piece. Those that its vocabulary lacks are gaps."""
+    if len(own.pieces) != 1:
+        return None
+    record = own.pieces[0].record
+    start, end = own.items[0].match.start, own.items[-1].match.end
+    symbols = [record.lexicon.read(symbol) for symbol in record.piece[start:end]]
+    # Where both have the same bytes, all of them count. Else spaces do not, and go with what follows them.
+    skipped = b"" if own.data == other.data else b" \t\r\n"
+    reached = list(accumulate(len(symbol.strip(skipped)) for symbol in symbols))
+    cuts = [start]
+    for wanted in accumulate(len(item.token.bytes.translate(None, skipped)) for item in other.items[:-1]):
+        if wanted not in reached:
+            return None  # inside a character
+        cuts.append(start + reached.index(wanted) + 1)
+    return [token_over(record, low, high) for low, high in pairwise([*cuts, end]) if low < high]
+
+
+def _lacking(own: Side, other: Side) -> tuple[int, Claim] | None:
+    """The longest of the other's tokens that `own` has no counterpart of, with its length."""
+    wanted = _in_own_symbols(own, other)
+    if wanted is None:
+        has = own.tokens.lexicon.by_bytes
+        missing = [
+            item.token for item in other.items if item.token.bytes not in has and item.token.bytes.strip() not in has
+        ]
+        token = max(missing, key=lambda token: len(token.bytes), default=None)
+        return (0, Lacks(own.number, label(token.bytes))) if token else None
+    record = own.pieces[0].record
+    absent = max((match for match in wanted if match.id == GAP), key=lambda match: match.length, default=None)
+    if absent is None:
+        return None
+    return len(record.lexicon.read(record.piece[absent.start : absent.end])), Lacks(
+        own.number, wanted_label(record, absent)
+    )
+
+
+def _vocabularies(a: Side, b: Side) -> Found:
+    if [item.label for item in a.items] == [item.label for item in b.items]:
+        return "vocabulary", [Numbers(side.number, side.items[0].label, side.items[0].token.id) for side in (a, b)]
+    if same_tokens(a.tokens.lexicon, b.tokens.lexicon):
+        return None
+    lacks = [found for own, other in ((a, b), (b, a)) if (found := _lacking(own, other))]
+    # That whole characters are missing says more than that parts of them are.
+    telling = [claim for length, claim in lacks if length > 0] or [claim for _, claim in lacks]
+    return ("vocabulary", telling) if telling else None
+
+
+def _schemes(a: Side, b: Side) -> Found:
+    claims = []
+    for own, other in sorted(((a, b), (b, a)), key=lambda sides: sides[0].scheme.family != "longest"):
+        wanted = _in_own_symbols(own, other)
+        matches = [item.match for item in own.items]
+        if (
+            wanted
+            and wanted != matches
+            and (claim := why_not(own.number, own.scheme, own.pieces[0].record, matches, wanted))
+        ):
+            claims.append(claim)
+    # One scheme can only differ from itself through its ranks or scores, which belong to the vocabulary.
+    one_scheme = type(a.scheme) is type(b.scheme) and a.scheme.lexicon is not b.scheme.lexicon
+    return "vocabulary" if one_scheme else "scheme", claims

@@ -1,0 +1,260 @@
+"""Why a list of ids is wrong."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from ..caching import WithoutCaches, once_per_object
+from ..comparison.alignment import Alignment
+from ..comparison.compare import align, differences_in
+from ..display import Result, table
+from ..errors import TokvizError, checked_ids, checked_text
+from ..formats.loading import Loadable, load
+from ..labels import Sentence, plural, quote, visible
+from ..switches import find_switch
+from .case import Case, Causes, own_switches
+from .findings import decoded, findings_of, looks_edited, opens_twice, other_vocabulary_finding, usual_change
+from .fits import MAX_CAUSES, Fit, Search, best_first
+from .inspection import double_bos
+from .joins import encode_in_parts
+from .pasted_ids import parse_ids
+from .probes import separating_text
+from .row import Finding, marked
+from .verdict import about_bos_and_eos, opening, other_candidates, what_was_seen
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_TEXT = 20_000
+MAX_LISTED = 6
+_INFERRED = {"two-parts", "in-parts"}  # the other findings can be seen in the ids
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis(Result, WithoutCaches):
+    case: Case
+    correct: bool
+    causes: Causes = ()  # switches that reproduce the ids exactly; empty if none were found
+    alternatives: list[Causes] = field(default_factory=list)  # other sets, as small, that do too
+    error: str | None = None  # why the program could not be run
+    scope: str = "these ids"  # what was checked, in words
+    findings: tuple[Finding, ...] = ()  # problems outside the tokenizer; with the causes, they account for the ids
+    coverage: tuple[str, ...] = ()  # from `check`, each kind of text that the program was run on
+    is_explained: bool = False  # whether the causes and findings reproduce everything in the scope
+    raised: tuple[str, ...] = ()  # from `check`, each text that the program failed on, and how
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    @property
+    def has_right_ids(self) -> bool:
+        """Apart from the model's own BOS and EOS."""
+        return self.correct or (self.is_explained and not (self.faults or self.findings))
+
+    @property
+    def faults(self) -> Causes:
+        """The causes, without those that only add the model's own BOS and EOS."""
+        return tuple(name for name in self.causes if name not in own_switches(self.case.tok))
+
+    @property
+    def is_drawn_by_switches(self) -> bool:
+        """Whether a tokenizer with the faults shows the whole difference."""
+        return bool(self.faults) and not self.findings
+
+    @property
+    def text(self) -> str:
+        """From `check`, the smallest text that fails."""
+        return self.case.text
+
+    @property
+    def ids(self) -> list[int]:
+        """What the program gave for it."""
+        return self.case.given
+
+    @property
+    def expected(self) -> list[int]:
+        return self.case.expected
+
+    @cached_property
+    def separating_text(self) -> str | None:
+        """Where several sets of causes fit, a text on which they differ."""
+        if not self.alternatives:
+            return None
+        encoders = [self.case.tok.using(*causes).encode for causes in (self.causes, *self.alternatives)]
+        if way := next((finding.way for finding in self.findings if finding.way), None):
+            encoders[0] = partial(encode_in_parts, encoders[0], way)
+        return separating_text(self.case.tok, encoders)
+
+    @property
+    def regression_test(self) -> str:
+        """The case as a pytest function, to paste beside the program's `encode`."""
+        lines = ["def test_encode_matches_the_reference():", f"    assert encode({self.text!a}) == {self.expected}\n"]
+        if self.case.carried:
+            lines.insert(1, "    # These are the ids without BOS and EOS, so call encode without them here.")
+        return "\n".join(lines)
+
+    @property
+    def explanation(self) -> str:
+        """What was seen, what would produce it, and the step at which the first candidate goes wrong."""
+        differences = differences_in(reproduction(self)) if self.is_drawn_by_switches else []
+        return Sentence("\n".join([*verdict_sentences(self), *(each.explanation for each in differences[:1])]))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row per range in which the two lists agree or differ: up to 500 ids, around the first difference."""
+        label = self.case.label
+        rows = (
+            (same, expected, given, "|".join(map(label, expected)), "|".join(map(label, given)))
+            for same, expected, given in self.case.segments()
+        )
+        return table(rows, ["same", "expected", "given", "expected_tokens", "given_tokens"])
+
+    def __repr__(self) -> str:
+        if self.error:
+            return f"<Diagnosis: {'' if self.coverage else 'could not run: '}{self.error}>"
+        if self.correct:
+            verdict = "no difference found" if self.coverage else "correct"
+            return f"<Diagnosis: {', but '.join([verdict, *self.findings])}>"
+        found = " + ".join([*self.causes, *self.findings]) or "no known cause"
+        if self.alternatives:
+            found += f", or {plural(len(self.alternatives), 'other')}"
+        return f"<Diagnosis: {found}, on {quote(visible(self.text[:50]))}>"
+
+
+@once_per_object
+def reproduction(diagnosis: Diagnosis) -> Alignment:
+    """The tokenizer beside itself with the mistakes."""
+    tok = diagnosis.case.tok
+    return align(diagnosis.text, [tok, tok.using(*diagnosis.faults)])
+
+
+def verdict_sentences(diagnosis: Diagnosis, has_button: bool = False) -> list[str]:
+    """What was seen, then what would produce it. A widget offers the text to try next on a button."""
+    case = diagnosis.case
+    if diagnosis.error and not diagnosis.coverage:
+        return [f"The program could not be checked: {diagnosis.error}"]
+    raised = [f"The program fails: {each}" for each in diagnosis.raised[:3]]
+    if len(diagnosis.raised) > 3:
+        raised.append(f"It fails on at least {plural(len(diagnosis.raised) - 3, 'more text')}.")
+    if diagnosis.has_right_ids:
+        lines = [*raised, _agreement(diagnosis), *(finding.advice for finding in diagnosis.findings)]
+        if diagnosis.coverage:
+            lines.append(f"Covered: {'; '.join(diagnosis.coverage)}.")
+    else:
+        seen = what_was_seen(case)
+        lines = [opening(case, seen, bool(diagnosis.coverage)), *_candidates(diagnosis, has_button)]
+        if not (diagnosis.coverage and diagnosis.is_explained):
+            lines += other_candidates(case, seen, has_join=not _INFERRED.isdisjoint(diagnosis.findings))
+        lines += raised
+    own = tuple(name for name in diagnosis.causes if name not in diagnosis.faults)
+    carried = own if diagnosis.is_explained else case.carried
+    if carried and "double-bos" not in diagnosis.findings:
+        lines.append(about_bos_and_eos(case, carried))
+    return lines
+
+
+def _agreement(diagnosis: Diagnosis) -> str:
+    name, scope = diagnosis.case.tok.name, diagnosis.scope
+    if diagnosis.causes:
+        return f"Apart from BOS and EOS, no difference found between {name} and {scope}."
+    if diagnosis.coverage:
+        return f"No {'other ' if diagnosis.raised else ''}difference found: {name} gives {scope}."
+    return f"{name} gives {scope} too, but:" if diagnosis.findings else f"Correct: {name} gives exactly {scope}."
+
+
+def _candidates(diagnosis: Diagnosis, has_button: bool) -> Iterator[str]:
+    """That a switch reproduces some ids does not make it their cause. Only `check`'s many texts single one out."""
+    scope, findings = diagnosis.scope, diagnosis.findings
+    # A BOS that makes two is dealt with by that finding.
+    faults = [name for name in diagnosis.faults if not ("double-bos" in findings and name == "add-bos")]
+    found = " + ".join([*faults, *findings])
+    fix = "Fix:" if diagnosis.coverage else "Fix, if so:"
+    if not diagnosis.is_explained:
+        yield f"No set of up to {MAX_CAUSES} known mistakes reproduces {scope}, so the cause is not known."
+    elif diagnosis.alternatives:
+        yield from _several_fit(diagnosis, has_button)
+        faults = []
+    elif diagnosis.coverage or not (faults or _INFERRED.intersection(findings)):
+        yield f"{found} accounts for {scope}." if findings else f"{found} exactly reproduces {scope}."
+    else:
+        yield f"{found} would give exactly {scope}. One text cannot prove a cause; tokviz.check tries many."
+    yield from (f"{name}: {find_switch(name).symptom} {fix} {find_switch(name).fix}" for name in faults)
+    yield from (marked(finding.advice) for finding in findings)
+
+
+def _several_fit(diagnosis: Diagnosis, has_button: bool) -> Iterator[str]:
+    own = own_switches(diagnosis.case.tok)
+    sets = [[name for name in causes if name not in own] for causes in (diagnosis.causes, *diagnosis.alternatives)]
+    listed = "; ".join(" + ".join(names or diagnosis.findings) for names in sets[:MAX_LISTED])
+    if len(sets) > MAX_LISTED:
+        listed += f"; and {len(sets) - MAX_LISTED} more"
+    text = diagnosis.separating_text
+    advice = "No text was found on which they differ."
+    if text is not None:
+        advice = f"To tell them apart, try the text {'on the button below' if has_button else repr(text)}."
+    yield f"{len(sets)} candidates reproduce {diagnosis.scope} equally well: {listed}. {advice}"
+    named: dict[str, list[str]] = {}
+    for name in dict.fromkeys(name for names in sets[:MAX_LISTED] for name in names):
+        named.setdefault(find_switch(name).symptom, []).append(name)
+    yield from (f"{', '.join(names)}: {symptom}" for symptom, names in named.items())
+
+
+def from_fits(case: Case, fits: list[Fit]) -> Diagnosis:
+    """The first fit, with the other sets of switches that do as well."""
+    best = fits[0]
+    if best.finding_count:
+        others = [fit for fit in fits if (best.parts or not fit.is_sweeping) and fit.inner != best.inner]
+    else:
+        others = [fit for fit in fits[1:] if not fit.finding_count]
+    alternatives = list(dict.fromkeys(fit.causes for fit in others))
+    return Diagnosis(case, False, best.causes, alternatives, findings=tuple(findings_of(case, best)), is_explained=True)
+
+
+def _fits_of_other_text(search: Search, case: Case, other: str, most: int) -> Iterator[Fit]:
+    return (
+        fit._replace(other_text=other) for fit in search.fits({other: case.given}, most) if not (fit.join or fit.parts)
+    )
+
+
+def _fits(case: Case) -> list[Fit]:
+    search = Search(case.tok, case.add_special_tokens)
+    other = usual_change(case)
+    fits = list(_fits_of_other_text(search, case, other, MAX_CAUSES - 1)) if other else []
+    fits = best_first([*fits, *search.fits({case.text: case.given}, fits[0].cost if fits else MAX_CAUSES)])
+    if not fits and looks_edited(case):
+        return list(_fits_of_other_text(search, case, decoded(case), 0))
+    # A prompt that ends in a space is far commoner than a split that cuts every space off.
+    return sorted(fits, key=lambda fit: not _is_after_a_space(fit, case.text))
+
+
+def _is_after_a_space(fit: Fit, text: str) -> bool:
+    return fit.join is not None and bool(re.match(r"\S [^\W\d]", text[max(0, fit.join.offset - 2) :]))
+
+
+def diagnose(tok: Loadable, text: str, ids: Iterable[int] | str, *, add_special_tokens: bool = False) -> Diagnosis:
+    """Find the known mistakes that turn `tok`'s ids for `text` into `ids`, which may be a list or pasted text.
+
+    With `add_special_tokens`, the model's BOS and EOS (or CLS and SEP) are expected around them.
+
+    >>> diagnose("gpt2", "it's late", [270, 6, 82, 2739]).causes
+    ('slashed-pattern',)
+    """
+    tokenizer = load(tok)
+    given = parse_ids(ids) if isinstance(ids, str) else checked_ids(ids)
+    if len(checked_text(text)) > MAX_TEXT:
+        raise TokvizError(
+            f"diagnose takes up to {MAX_TEXT:,} characters. Give it the part around the first difference."
+        )
+    case = Case(tokenizer, text, given, bool(add_special_tokens))
+    if case.given == case.expected:
+        has_two = (
+            case.add_special_tokens
+            and opens_twice(tokenizer, given)
+            and not opens_twice(tokenizer, tokenizer.encode(text))
+        )
+        return Diagnosis(case, correct=True, findings=(double_bos(tokenizer.encoder),) if has_two else ())
+    if fits := _fits(case):
+        return from_fits(case, fits)
+    finding = other_vocabulary_finding(case, {text: given})
+    return Diagnosis(case, False, findings=(finding,), is_explained=True) if finding else Diagnosis(case, False)

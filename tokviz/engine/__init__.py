@@ -1,1 +1,0 @@
-"""A tokenizer's stages put together, and the two walks through them. Start with encoder.py, then recording.py."""

@@ -1,1 +1,0 @@
-"""What can be seen in a row of ids by itself, with no text to compare it with."""
