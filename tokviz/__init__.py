@@ -12,16 +12,16 @@ _MODULE_OF = {
     "cost_sweep": "stats.corpora",
     "diagnose": "diagnosis.diagnose",
     "diff": "comparison.diff",
-    "explore": "widgets.launch",
-    "explore_ids": "widgets.launch",
-    "explore_training": "widgets.launch",
-    "explore_vocabulary": "widgets.launch",
-    "from_merges": "formats.toys",
-    "from_tokens": "formats.toys",
+    "explore": "widgets.explorer",
+    "explore_ids": "widgets.ids",
+    "explore_training": "widgets.trainer",
+    "explore_vocabulary": "widgets.vocabulary",
+    "from_merges": "formats.literals",
+    "from_tokens": "formats.literals",
     "language_cost": "stats.corpora",
     "load": "formats.loading",
     "parallel_texts": "samples",
-    "read_corpus": "stats.reading",
+    "read_corpus": "stats.datasets",
     "sample_text": "samples",
     "scheme_disagreement": "stats.disagreement",
     "token_frequencies": "stats.corpora",
@@ -39,24 +39,24 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from .diagnosis.check import check as check
     from .diagnosis.diagnose import diagnose as diagnose
     from .errors import TokvizError as TokvizError
+    from .formats.literals import from_merges as from_merges
+    from .formats.literals import from_tokens as from_tokens
     from .formats.loading import load as load
-    from .formats.toys import from_merges as from_merges
-    from .formats.toys import from_tokens as from_tokens
     from .samples import parallel_texts as parallel_texts
     from .samples import sample_text as sample_text
     from .stats.corpora import corpus_stats as corpus_stats
     from .stats.corpora import cost_sweep as cost_sweep
     from .stats.corpora import language_cost as language_cost
     from .stats.corpora import token_frequencies as token_frequencies
+    from .stats.datasets import read_corpus as read_corpus
     from .stats.disagreement import scheme_disagreement as scheme_disagreement
-    from .stats.reading import read_corpus as read_corpus
     from .stats.vocabularies import vocab_overlap as vocab_overlap
     from .stats.vocabularies import vocab_stats as vocab_stats
     from .training.train import train as train
-    from .widgets.launch import explore as explore
-    from .widgets.launch import explore_ids as explore_ids
-    from .widgets.launch import explore_training as explore_training
-    from .widgets.launch import explore_vocabulary as explore_vocabulary
+    from .widgets.explorer import explore as explore
+    from .widgets.ids import explore_ids as explore_ids
+    from .widgets.trainer import explore_training as explore_training
+    from .widgets.vocabulary import explore_vocabulary as explore_vocabulary
 else:
     __all__ = [*_MODULE_OF, *_SUBMODULES]
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     import pandas as pd
+
+DataFrame: TypeAlias = "pd.DataFrame"  # pandas is imported on first use: it takes longer than the rest of tokviz
 
 
 class HtmlRepr:
@@ -37,8 +39,8 @@ class Asked(HtmlRepr):
         return Quiz(self)  # type: ignore[arg-type]
 
 
-def table(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> "pd.DataFrame":
-    import pandas as pd  # on first use: it takes longer to import than the rest of tokviz
+def table(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> DataFrame:
+    import pandas as pd
 
     rows = list(rows)
     try:

@@ -1,8 +1,10 @@
 """The error that tokviz raises, and checks of what users pass in."""
 
+import inspect
 import operator
 import os
 import sys
+import warnings
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
@@ -18,6 +20,16 @@ class TokvizError(Exception):
 
 class Inapplicable(TokvizError):
     """Raised by a switch, with the reason, when it has no meaning for a tokenizer."""
+
+
+def warn(message: str) -> None:
+    """The warning points at the user's own line, however deep it arises."""
+    level = 1
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("tokviz."):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(message, stacklevel=level)
 
 
 def unknown_name(

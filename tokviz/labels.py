@@ -82,7 +82,12 @@ class Sentence(str):
     @classmethod
     def of(cls, sentences: Iterable[str]) -> "Sentence":
         """Several, one after another."""
-        return cls(" ".join(each.marked if isinstance(each, Sentence) else each for each in sentences if each))
+        return cls(" ".join(marked(each) for each in sentences if each))
+
+
+def marked(text: str) -> str:
+    """With the cuts between its quoted tokens kept apart from bars, so that a view can draw them."""
+    return text.marked if isinstance(text, Sentence) else text
 
 
 def reads_right_to_left(text: str) -> bool:

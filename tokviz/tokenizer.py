@@ -117,7 +117,8 @@ class Tokenizer(HtmlRepr):
         **variables: Any,
     ) -> "Chat":
         """The tokens that a chat model is given for these messages, as by transformers' `apply_chat_template`."""
-        from .chat.chat import chat_encoder, render_chat, trace_chat
+        from .chat.chat import chat_encoder, trace_chat
+        from .chat.rendering import render_chat
 
         options = {"add_generation_prompt": add_generation_prompt, "tools": tools, "chat_template": chat_template}
         base = chat_encoder(self.base)
@@ -163,9 +164,11 @@ class Tokenizer(HtmlRepr):
 
         A switch takes the place of an earlier one that changed the same stage.
         """
+        if not names:
+            return self
         from .switches import combined
 
-        return Tokenizer(self.base, self.source, combined(self.switches, names)) if names else self
+        return Tokenizer(self.base, self.source, combined(self.switches, names))
 
     def offered(self) -> list[str]:
         """The switches that have a meaning here, and would change something."""

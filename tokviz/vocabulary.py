@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from .display import HtmlRepr, table
+from .display import DataFrame, HtmlRepr, table
 from .errors import TokvizError, as_int
 from .labels import as_meant, plural, quote
 from .pipeline.encoder import Encoder
 from .schemes.ancestry import final_merge
 from .schemes.lexicon import Entry, Lexicon
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Merge(NamedTuple):
@@ -59,7 +56,7 @@ class Family(HtmlRepr):
         merges = filter(None, map(self._merge, near))
         return sorted(each for each in merges if self.token in (each.left, each.right))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per merge, of either kind."""
         rows = (
             (relation, each.rank, each.left.label, each.right.label, each.token.label, each.token.id)
@@ -138,7 +135,7 @@ class Vocabulary(HtmlRepr):
         """The merges that built a token, and the tokens built from it."""
         return Family(self.lexicon, self[token])
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per token: id, label, bytes, length, kind, script, rank, score, depth, partial_utf8 and unreachable."""
         from .stats.token_kinds import token_table
 

@@ -39,7 +39,7 @@ def painting(scratch):
             bound(work, milliseconds(page, "rows", " the otters swam on"), "ms", most)
         page = lab.run(f"tokviz.explore_training(tokviz.train({text}, 4096))")
         page.locator(".tv-slider").fill("3000")
-        bound("Training player, a step among 3,840", milliseconds(page, "frame", ["ArrowRight"] * 15), "ms", 100)
+        bound("Training player, a step among 3,840", milliseconds(page, "slide", ["ArrowRight"] * 15), "ms", 100)
         page = lab.run("tokviz.explore_vocabulary('o200k_base')")
         for by in ("text", "pattern"):
             page.get_by_label("by", exact=True).select_option(by)

@@ -14,7 +14,7 @@ from jupyterlite_pyodide_kernel.constants import PYODIDE_VERSION
 from lab import CHROMIUM
 from support import reference
 
-from tokviz.site.live import pack_wheel
+from tokviz.site.packages import pack_wheel
 
 SUB_PATH = "/staff/~lecturer/course/"
 SLOW = 180_000  # milliseconds for Python to start, on a busy machine

@@ -28,7 +28,7 @@ def test_training_player(lab):
     expect(widget.locator(".tv-why")).to_contain_text("i and n")
     widget.get_by_label("alphabet").select_option("characters")
     widget.get_by_label("vocabulary size").fill("120")
-    expect(widget.locator("[data-region=frame]")).not_to_contain_text("258 tokens")
+    expect(widget.locator("[data-region=slide]")).not_to_contain_text("258 tokens")
     page.wait_for_timeout(500)
     widget.get_by_label("alphabet").select_option("bytes")
     expect(widget.get_by_label("vocabulary size")).to_have_value("356")

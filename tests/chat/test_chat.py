@@ -13,7 +13,7 @@ from support import DATA, FRAGMENTS, load, marked, read, reference
 
 import tokviz
 from tokviz.chat import sandbox as limits
-from tokviz.chat.chat import render_chat
+from tokviz.chat.rendering import render_chat
 
 NEMO = "mistralai-Mistral-Nemo-Instruct-2407"  # which writes BOS and EOS
 TEMPLATES = [

@@ -98,7 +98,7 @@ def test_small_vocabularies_against_trying_every_text(count, ways):
 @pytest.mark.parametrize("name", ["gpt2", pytest.param("mistral-v1.model", marks=pytest.mark.reference)])
 def test_the_quick_way_to_the_working_merges_equals_the_plain_one(name):
     lexicon = tokenizer(name).at(3000).encoder.lexicon
-    plain = [((born.left, born.right), (born.rank, id)) for id, born in final_merges(lexicon).items()]
+    plain = [((last.left, last.right), (last.rank, id)) for id, last in final_merges(lexicon).items()]
     assert list(working_merges(lexicon).items()) == plain
 
 

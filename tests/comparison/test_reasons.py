@@ -10,8 +10,7 @@ from tokenizers import Tokenizer
 
 import tokviz
 from tokviz.comparison import claims
-from tokviz.comparison.reasons import reason_for
-from tokviz.comparison.why_not import why_not_one_token
+from tokviz.comparison.reasons import reason_for, why_not_one_token
 from tokviz.labels import Sentence, visible
 
 
@@ -84,8 +83,8 @@ def assert_every_claim_holds(text, a, b, differences):
     alignment = comparison.alignment
     assert len(comparison.differences) > differences
     for difference in comparison.differences:
-        (parting,) = alignment.partings(difference.segment)
-        reason = reason_for(alignment, parting)
+        (pair,) = alignment.pair_differences(difference.segment)
+        reason = reason_for(alignment, pair)
         assert reason.claims, difference
         for claim in reason.claims:
             own, other = difference.tokens[claim.side], difference.tokens[1 - claim.side]

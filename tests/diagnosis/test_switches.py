@@ -3,7 +3,7 @@ from llama_cpp_judge import write_gguf
 from support import labels, load, reference, rows, tokenizer
 
 import tokviz
-from tokviz.formats.gguf_header import SPLITS
+from tokviz.formats.gguf_splits import SPLITS
 from tokviz.formats.tokenizer_json import from_json
 from tokviz.schemes.lexicon import CHARACTERS
 from tokviz.switches import SWITCHES

@@ -17,8 +17,7 @@ from support import DATA, load, reference
 from tiktoken.load import load_tiktoken_bpe
 
 import tokviz
-from tokviz.formats import downloads as hub
-from tokviz.formats import downloads as tiktoken_names
+from tokviz.formats import downloads
 
 
 def toy(first):
@@ -145,8 +144,8 @@ def test_refusals(source, options, message, server):
 
 def test_a_server_that_hangs(server, monkeypatch):
     tokviz.load("o/both")
-    monkeypatch.setattr(hub, "ANSWER_SECONDS", 0.2)
-    monkeypatch.setattr(hub, "ANSWER_SECONDS_IF_CACHED", 0.2)
+    monkeypatch.setattr(downloads, "ANSWER_SECONDS", 0.2)
+    monkeypatch.setattr(downloads, "ANSWER_SECONDS_IF_CACHED", 0.2)
     server.hangs_on = "/"
     assert tokviz.load("o/both").encode("a<pad>") == [0, 2]
     with pytest.raises(tokviz.TokvizError, match=r"no answer in time|Timeout"):
@@ -154,7 +153,7 @@ def test_a_server_that_hangs(server, monkeypatch):
 
 
 def test_a_download_that_hangs(server, monkeypatch):
-    monkeypatch.setattr(hub, "HUB_DOWNLOAD_SECONDS", 0.2)
+    monkeypatch.setattr(downloads, "DOWNLOAD_SECONDS", 0.2)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_, **__: server.released.wait())
     with pytest.raises(tokviz.TokvizError, match="no answer in time"):
         tokviz.load("o/t5")
@@ -204,7 +203,7 @@ def test_tiktokens_cache_lasts(server, encoding, tmp_path):
 
 
 def test_tiktokens_download_has_a_time_limit(server, encoding, monkeypatch):
-    monkeypatch.setattr(tiktoken_names, "TIKTOKEN_NAMES_DOWNLOAD_SECONDS", 0.2)
+    monkeypatch.setattr(downloads, "TIKTOKEN_SECONDS", 0.2)
     server.hangs_on = "/"
     for _ in range(2):  # the first holds no lock that the second waits for
         with pytest.raises(tokviz.TokvizError, match="no answer in time"):

@@ -19,7 +19,8 @@ from support import DATA, read, reference, rows, sample, texts, tokenizers_bert
 from tokenizers import Tokenizer
 
 import tokviz
-from tokviz.formats.gguf_header import SPLITS, read_header
+from tokviz.formats.gguf_header import read_header
+from tokviz.formats.gguf_splits import SPLITS
 from tokviz.schemes.lexicon import CHARACTERS, spell_bytes
 
 LLAMA_CPP = "llama.cpp=9222=cpu*"

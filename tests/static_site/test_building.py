@@ -12,7 +12,7 @@ from tokviz import TokvizError
 from tokviz.cli import main
 from tokviz.cli.lab import lessons
 from tokviz.site.build import LIST, place_site
-from tokviz.site.live import FOR_LESSONS
+from tokviz.site.packages import FOR_LESSONS
 
 
 def write(folder, files):

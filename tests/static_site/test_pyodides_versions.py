@@ -9,7 +9,7 @@ from lite import real_lock
 from support import ROOT, load, sample, texts
 
 from tokviz.cli.lab import lessons
-from tokviz.site.live import COPIED, FOR_EXPLORER, FOR_LESSONS, pack_wheel
+from tokviz.site.packages import COPIED, FOR_EXPLORER, FOR_LESSONS, pack_wheel
 
 pytestmark = pytest.mark.network
 

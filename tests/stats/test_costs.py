@@ -10,7 +10,8 @@ from support import FRAGMENTS, load, marked, read, reference, sample, texts, tik
 
 import tokviz
 from tokviz import TokvizError, corpus_stats, cost_sweep, language_cost
-from tokviz.stats.documents import Document, common_cut
+from tokviz.stats.boundaries import common_cut
+from tokviz.stats.documents import Document
 
 PAIR = {"English": "the river rose in the night", "German": "der Fluss stieg in der Nacht"}
 
@@ -178,7 +179,7 @@ def test_no_place_to_cut_changes_a_token(name):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\n\n", "\r\n\r\n"])
 def test_text_with_no_spaces_streams(name, line_end):
     text = f"河水在夜里上涨了。{line_end}" * 10_000
-    passages = [each for _, each, _ in Document("", text).passages(common_cut([streamed(name).encoder]))]
+    passages = [each for _, each, _ in Document("", text).chunks(common_cut([streamed(name).encoder]))]
     assert "".join(passages) == text and max(map(len, passages)) < 20_000
 
 

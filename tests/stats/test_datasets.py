@@ -23,7 +23,7 @@ import tokviz
 from tokviz import TokvizError, corpus_stats, read_corpus
 from tokviz.cli import main
 from tokviz.stats import counting
-from tokviz.stats import datasets as tables
+from tokviz.stats import rows as tables
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

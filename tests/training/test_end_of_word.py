@@ -86,8 +86,8 @@ def test_counts_train_as_that_many_documents(options):
     options = {"alphabet": "characters", "special_tokens": ["<s>"], **options}
     ours = tokviz.train(counts, 24, **options)
     theirs = tokviz.train([word for word, count in counts.items() for _ in range(count)], 24, **options)
-    assert ours.history.steps and (ours.merges, ours.rounds) == (theirs.merges, theirs.rounds)
-    assert ours.history.bytes == theirs.history.bytes
+    assert ours.steps and (ours.merges, ours.rounds) == (theirs.merges, theirs.rounds)
+    assert ours.bytes == theirs.bytes
 
 
 def test_huge_counts_are_not_written_out_and_named_texts_stay_texts():

@@ -17,13 +17,13 @@ WORDS = {"low": 5, "lowest": 2, "newer": 6, "wider": 3, "new": 2}
 HEADINGS = "### Hives\nBees live in hives. ## ##s #1\n#### Honey\n### Wax"
 
 
-def shown(player, region="frame"):
+def shown(player, region="slide"):
     assert "error" not in player._regions, player._regions["error"]
     return Page(player._regions[region])
 
 
 def real_counts(training, text):
-    return [len(training.at(step).encode(text)) for step in range(training.history.steps + 1)]
+    return [len(training.at(step).encode(text)) for step in range(training.steps + 1)]
 
 
 @pytest.mark.parametrize("pattern", ["gpt2", "whitespace", "cl100k", None])
@@ -38,15 +38,15 @@ def test_the_counts_are_those_of_the_tokenizer_at_each_step(scheme, pattern):
             text, size, scheme=scheme, pattern=pattern, alphabet="characters", special_tokens=["<s>"]
         )
         counts = real_counts(training, text)
-        assert training.history.token_counts == counts and training.to_frame()["tokens"].tolist() == counts[1:]
+        assert training.token_counts == counts and training.to_frame()["tokens"].tolist() == counts[1:]
 
 
 def test_unigram_on_the_prose_starts_with_a_rise_and_says_what_it_draws():
     prose = sample("prose")
     training = tokviz.train(prose, 400, scheme="unigram")
-    assert training.history.token_counts[:2] == [3561, 3605] == real_counts(training, prose)[:2]
+    assert training.token_counts[:2] == [3561, 3605] == real_counts(training, prose)[:2]
     player = tokviz.explore_training(tokviz.train(prose[:190], 40, scheme="unigram"))
-    for step in range(player.training.history.steps):
+    for step in range(player.training.steps):
         player.step = step
         said = re.search(r"(\d+) tokens\.$", shown(player).texts("why")[0])[1]
         drawn = [each for each in shown(player).elements if "data-low" in each]
@@ -83,7 +83,7 @@ def test_wordpiece_plays_markdown_headings_and_long_texts(pattern, sweep, tmp_pa
 
 def test_wordpiece_tells_overlaps_from_longest_match():
     text = "abab abc bc bc abc cab aaaa aaaa bcab"
-    history = tokviz.train(text, 30, scheme="wordpiece").history
+    history = tokviz.train(text, 30, scheme="wordpiece")
     for step, merge in enumerate(history.merges):
         assert ("overlap" in history.explanation(step)) == (merge.labels == ("##a", "##a"))
 
@@ -114,7 +114,7 @@ def test_word_counts_are_played_edited_and_tried():
     player.text = player.text.replace("low 5", "low 30\r\n\nlow\t20")
     assert (player.training.merges[0].labels, player.training.merges[0].count) == (("l", "o"), 52)
     player._scheme = "wordpiece"
-    assert shown(player).texts("why") and not player.training.history.settings.end_of_word
+    assert shown(player).texts("why") and not player.training.settings.end_of_word
     player.text = "low 5\nnew"
     assert "Line 2 must be a word and its count" in player._regions["error"]
     with pytest.raises(tokviz.TokvizError, match="Line 2"):

@@ -122,8 +122,8 @@ def test_scrubbing_never_retrains_and_an_interrupt_leaves_the_player_usable(monk
     with monkeypatch.context() as patch:
         patch.setattr(trainer, "learn", interrupt)
         player.step = 1
-        assert Page(player._regions["frame"]).texts("won").count("cd") == 3
+        assert Page(player._regions["slide"]).texts("won").count("cd") == 3
         player.text = "xyxy zz"
         assert "Interrupted" in player._regions["error"]
     player.step = 0
-    assert "x and y stand together 2 times" in Page(player._regions["frame"]).text
+    assert "x and y stand together 2 times" in Page(player._regions["slide"]).text

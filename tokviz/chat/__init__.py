@@ -1,1 +1,1 @@
-"""From messages to the one text that a chat model is given."""
+"""Chat templates: rendering.py makes the text, and chat.py its tokens."""

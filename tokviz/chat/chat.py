@@ -1,17 +1,12 @@
-"""What `chat` returns."""
+"""What `chat` returns: the tokens of a rendered chat, each with its source."""
 
-import re
-import warnings
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..caching import collector_paused, once_per_object
-from ..display import table
-from ..errors import TokvizError, checked_text
-from ..formats.hf_config import ROLES
+from ..display import DataFrame, table
 from ..labels import plural, quote
 from ..pipeline.encoder import Encoder
 from ..pipeline.normalizers import Prefix
@@ -20,265 +15,11 @@ from ..pipeline.results import Tokenization
 from ..pipeline.special_tokens import AddedToken
 from ..pipeline.trace import cut_pieces, kept_records, trace
 from ..schemes.scheme import Record
-from .sandbox import size_of
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-# MERGED: Special tokens in a chat: found where the template wrote them and, if asked, read as text where someone else
-# did.
-
-OPEN, CLOSE = "\ufdd0\ufdd1"  # noncharacters, which Unicode keeps for a program's own use
-MARKER = re.compile(f"[{OPEN}{CLOSE}]")
-
-
-@once_per_object
-def chat_encoder(encoder: Encoder) -> Encoder:
-    """sentencepiece and mistral-common find no special token in text, and a template can only write them as text."""
-    if encoder.in_folder:
-        encoder = encoder.in_folder()
-    lexicon = encoder.lexicon
-    unsought = tuple(AddedToken(id, lexicon.spellings[id]) for id in sorted(lexicon.special - lexicon.added))
-    return replace(encoder, added=encoder.added + unsought) if unsought else encoder
-
-
-def control_tokens(encoder: Encoder, template: str) -> re.Pattern[str]:
-    """As in transformers: the special tokens, and the added ones that the config lists or else the template holds."""
-    listed = encoder.about.get("chat_control_tokens", template)
-    visible = (token for token in encoder.added if token.special or not token.content.isspace())
-    found = [token.content for token in visible if token.special or token.content in listed]
-    return re.compile("|".join(map(re.escape, sorted(found, key=len, reverse=True))) or "(?!)")
-
-
-def with_markers(value: Any, tokens: re.Pattern[str]) -> Any:
-    """A copy of plain data with markers around each of these tokens, for the template to pass on."""
-    if isinstance(value, str):
-        return tokens.sub(rf"{OPEN}\g<0>{CLOSE}", MARKER.sub("", value))
-    if isinstance(value, dict):
-        return {key: with_markers(item, tokens) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [with_markers(item, tokens) for item in value]
-    return value
-
-
-def without_prefix(encoder: Encoder) -> Encoder:
-    normalizers = tuple(stage for stage in encoder.normalizers if not isinstance(stage, Prefix))
-    splitters = tuple(stage for stage in encoder.splitters if not isinstance(stage, Prefix))
-    return replace(encoder, normalizers=normalizers, splitters=splitters)
-
-
-def sanitized_parts(encoder: Encoder, text: str, markers: Sequence[tuple[int, str]]) -> Iterator[tuple[Encoder, Range]]:
-    """The text cut at each marker's place, with the encoder for each part. A part that goes on gets no prefix space."""
-    going_on = without_prefix(encoder)
-    as_text = replace(going_on, added=())
-    yield encoder, (0, markers[0][0])
-    for (start, before), (end, after) in zip(markers, [*markers[1:], (len(text), "")]):
-        if (before, after) == (OPEN, CLOSE):
-            yield as_text, (start, end)
-        else:
-            found = encoder.find_special_tokens(Piece.of(text).slice(start, end))
-            special = next((piece.start for piece in found if piece.is_added), end)
-            yield going_on, (start, special)
-            yield encoder, (special, end)
-
-
-# MERGED: Messages and tools as people pass them, made into the plain data that a template reads.
-
-MAX_DEPTH = 50
-_EXAMPLE = '[{"role": "user", "content": "Hi"}]'
-_NAMES_OF_REASONING = ("reasoning_content", "thinking", "reasoning")
-
-
-def plain(value: Any, depth: int = 0) -> Any:
-    """JSON's types alone, so that a template can call no method of the user's objects."""
-    if depth > MAX_DEPTH:
-        raise TokvizError(f"The chat's data is nested over {MAX_DEPTH} deep, or holds itself.")
-    if value is None or type(value) in (bool, int, float):
-        return value
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, Mapping):
-        return {plain(key, depth + 1): plain(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        items = [plain(item, depth + 1) for item in value]
-        return items if isinstance(value, list) else tuple(items)
-    if is_dataclass(value) and not isinstance(value, type):
-        return {each.name: plain(getattr(value, each.name), depth + 1) for each in fields(value)}
-    if hasattr(value, "model_dump") and not isinstance(value, type):  # pydantic's, as in OpenAI's client
-        return plain(value.model_dump(), depth + 1)
-    if getattr(value, "shape", None) == ():  # one of NumPy's numbers
-        return plain(value.item(), depth + 1)
-    return f"<{type(value).__name__}>"  # such as an image, of which a template asks only whether it is there
-
-
-def checked_messages(messages: Any) -> list[dict[str, Any]]:
-    listed = plain(messages)
-    if not isinstance(listed, list | tuple) or not listed:
-        raise TokvizError(f"The messages must be a list of one or more, such as {_EXAMPLE}, not {messages!r:.60}.")
-    for at, message in enumerate(listed):
-        if not isinstance(message, dict):
-            raise TokvizError(f"Message {at} must be a dict, as in {_EXAMPLE}, not {message!r:.60}. Give one chat.")
-    return [_as_templates_expect(message) for message in listed]
-
-
-def _as_templates_expect(message: dict[str, Any]) -> dict[str, Any]:
-    """As in transformers: a key that holds None is left out, and reasoning stands under both its usual names."""
-    kept = {key: value for key, value in message.items() if value is not None}
-    for name in _NAMES_OF_REASONING:
-        if name in kept:
-            return {"thinking": kept[name], **kept, "reasoning_content": kept[name]}
-    return kept
-
-
-def checked_dicts(items: Any, name: str, advice: str) -> Any:
-    listed = plain(items)
-    if listed is None or (isinstance(listed, list | tuple) and all(isinstance(each, dict) for each in listed)):
-        return listed
-    raise TokvizError(f"{name} must be a list of dicts, not {items!r:.60}. {advice}")
-
-
-# MERGED: A chat as one text, and where each stretch of that text came from.
-
-# Text that is no message's. "unknown" is for what a template mixed from several sources and then rewrote.
-_OTHER_SOURCES = ("template", "unknown", "tools", "documents")
-_OPTIONS_OF_TRANSFORMERS = (
-    *("tokenize", "padding", "truncation", "max_length", "tokenizer_kwargs"),
-    *("return_tensors", "return_dict", "return_assistant_tokens_mask"),
-)
-_OPEN_END = "TOKVIZ_OPEN_END "
-
-Source = int | str  # a message's index, or one of the other sources
-
-
-class Passage(NamedTuple):
-    start: int
-    end: int
-    source: Source
-
-
-class Rendered(NamedTuple):
-    text: str
-    passages: list[Passage]  # in order, and together all of the text
-    roles: list[str]  # of each message
-    markers: list[tuple[int, str]]  # where `sanitize_control_tokens` had put one, and which
-
-
-def render_chat(
-    encoder: Encoder,
-    messages: Any,
-    /,
-    *,
-    add_generation_prompt: bool = False,
-    tools: Any = None,
-    chat_template: str | None = None,
-    **variables: Any,
-) -> Rendered:
-    """The text that transformers' `apply_chat_template` gives."""
-    from . import sandbox  # on first use, as they load Jinja
-    from .sourced_str import (
-        belonging_to,  # on first use, as they load Jinja
-        owners_of,  # on first use, as they load Jinja
-        with_owners,  # on first use, as they load Jinja
-    )
-
-    for name in variables.keys() & _OPTIONS_OF_TRANSFORMERS:
-        raise TokvizError(f"chat has no option {name}: its result holds both the whole text and its ids.")
-    source = _template(encoder.about, chat_template, tools is not None)
-    chat = checked_messages(messages)
-    tools = checked_dicts(tools, "tools", "For a function, transformers.utils.get_json_schema makes one.")
-    documents = checked_dicts(variables.pop("documents", None), "documents", "Each has a title and a text.")
-    size_of([chat, tools, documents])
-    left_open = variables.pop("continue_final_message", False)
-    if left_open:
-        _leave_open(chat[-1], left_open, add_generation_prompt)
-    roles = [str(message.get("role", "")) for message in chat]
-    sanitize = variables.pop("sanitize_control_tokens", None)
-    if sanitize is None:
-        sanitize = encoder.about.get("sanitize_control_tokens")
-    if sanitize:
-        inputs = [chat, tools, documents, plain(variables)]
-        chat, tools, documents, variables = with_markers(inputs, control_tokens(encoder, source))
-
-    sources: list[Source] = [*_OTHER_SOURCES, *range(len(chat))]
-    mark = {each: chr(at) for at, each in enumerate(sources)}
-    marked = [belonging_to(mark[at], message) for at, message in enumerate(chat)]
-    for message, role in zip(marked, roles):
-        if role.isidentifier() and "role" in message:  # an ordinary role is part of the template's heading
-            message["role"] = role
-
-    tokens = {name: value for name, value in encoder.about.items() if name.endswith(("_token", "_special_tokens"))}
-    given = {
-        **plain(tokens | variables),
-        "messages": marked,
-        "tools": belonging_to(mark["tools"], tools),
-        "documents": belonging_to(mark["documents"], documents),
-        "add_generation_prompt": add_generation_prompt,
-    }
-    output = sandbox.render(source, given)
-    for name in sorted(sandbox.variables_read(source) - given.keys()):
-        if name.endswith("_token") and not (tokens and name in ROLES):  # a model need not have every role
-            warnings.warn(f"The template reads {name}, which this tokenizer does not name. Pass {name}=.", stacklevel=3)
-    if left_open:
-        output = output[: _open_end(output, chat[-1]["content"])]
-    markers = [(found.start() - at, found[0]) for at, found in enumerate(MARKER.finditer(output)) if sanitize]
-    if markers:
-        output = with_owners(*_unmarked(output, owners_of(output)))
-    runs = re.finditer(r"(?s)(.)\1*+", owners_of(output))
-    passages = [Passage(run.start(), run.end(), sources[ord(run[1])]) for run in runs]
-    return Rendered(str.__str__(output), passages, roles, markers)
-
-
-def _unmarked(text: str, owners: str) -> tuple[str, str]:
-    kept = [found.span() for found in re.finditer(f"[^{OPEN}{CLOSE}]+", text)]
-    return MARKER.sub("", text), "".join(owners[start:end] for start, end in kept)
-
-
-def _template(about: Mapping[str, Any], asked: str | None, has_tools: bool) -> str:
-    own = about.get("chat_template")
-    named = own if isinstance(own, Mapping) else {"default": own} if own else {}
-    if asked is not None:
-        source: str = named.get(checked_text(asked, "chat_template"), asked)
-        if "{" not in source:
-            names = f" or one of the names {', '.join(named)}" if named else ""
-            raise TokvizError(f"chat_template must be the text of a Jinja template{names}, not {asked!r:.60}.")
-        return source
-    if has_tools and "tool_use" in named:
-        return checked_text(named["tool_use"], "The chat template")
-    if "default" in named:
-        return checked_text(named["default"], "The chat template")
-    if named:
-        raise TokvizError(
-            f"This tokenizer has no default chat template. Choose chat_template= from: {', '.join(named)}."
-        )
-    raise TokvizError(
-        "This tokenizer has no chat template. Load a folder that holds its tokenizer_config.json or "
-        'chat_template.jinja, pass the text of one as chat_template=, or try "smollm2".'
-    )
-
-
-def _leave_open(message: dict[str, Any], option: object, add_generation_prompt: bool) -> None:
-    """Mark the end of the last message, so that whatever the template puts after it can be cut off."""
-    if add_generation_prompt:
-        raise TokvizError(
-            "add_generation_prompt starts a new message, and continue_final_message does not. Choose one."
-        )
-    if option is not True or not isinstance(message.get("content"), str):
-        raise TokvizError("continue_final_message takes True, and needs a last message whose content is a str.")
-    message["content"] += _OPEN_END
-
-
-def _open_end(text: str, content: str) -> int:
-    end = text.rfind(_OPEN_END.strip())
-    if end < 0 or content.removesuffix(_OPEN_END).strip() not in text:
-        raise TokvizError("The chat template leaves out some of the last message, so it cannot be continued.")
-    was_trimmed = not text.startswith(_OPEN_END, end)
-    return len(text[:end].rstrip()) if was_trimmed else end
+from .rendering import CLOSE, OPEN, Rendered, Source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Chat(Tokenization):
-    """The tokens of a rendered chat, each with its source."""
-
     rendered: Rendered = field(kw_only=True)
 
     @cached_property
@@ -318,7 +59,7 @@ class Chat(Tokenization):
         return "a source that is not known" if source == "unknown" else f"the {source}"
 
     def source_of(self, token: Token) -> Source:
-        passages = self.rendered.passages
+        segments = self.rendered.segments
         start, end = token.start, token.end
         written = self.text[start:end]
         if written.strip():  # a space that it took from a neighbour does not count
@@ -326,11 +67,11 @@ class Chat(Tokenization):
             end = start + len(written.strip())
         if start == end:
             return "template"
-        first = bisect_right(passages, start, key=lambda passage: passage.end)
-        last = bisect_right(passages, end - 1, key=lambda passage: passage.end)
-        return next((each.source for each in passages[first : last + 1] if each.source != "template"), "template")
+        first = bisect_right(segments, start, key=lambda segment: segment.end)
+        last = bisect_right(segments, end - 1, key=lambda segment: segment.end)
+        return next((each.source for each in segments[first : last + 1] if each.source != "template"), "template")
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per token, with its source and whether it was smuggled in."""
         smuggled = set(self.smuggled)
         rows = ((*token, source, at in smuggled) for at, (token, source) in enumerate(zip(self, self.sources)))
@@ -361,3 +102,34 @@ def trace_chat(encoder: Encoder, name: str, rendered: Rendered) -> Chat:
         chat.pieces.extend(pieces)
         chat.unmatched.extend(unmatched)
     return chat
+
+
+@once_per_object
+def chat_encoder(encoder: Encoder) -> Encoder:
+    """sentencepiece and mistral-common find no special token in text, and a template can only write them as text."""
+    if encoder.in_folder:
+        encoder = encoder.in_folder()
+    lexicon = encoder.lexicon
+    unsought = tuple(AddedToken(id, lexicon.spellings[id]) for id in sorted(lexicon.special - lexicon.added))
+    return replace(encoder, added=encoder.added + unsought) if unsought else encoder
+
+
+def without_prefix(encoder: Encoder) -> Encoder:
+    normalizers = tuple(stage for stage in encoder.normalizers if not isinstance(stage, Prefix))
+    splitters = tuple(stage for stage in encoder.splitters if not isinstance(stage, Prefix))
+    return replace(encoder, normalizers=normalizers, splitters=splitters)
+
+
+def sanitized_parts(encoder: Encoder, text: str, markers: Sequence[tuple[int, str]]) -> Iterator[tuple[Encoder, Range]]:
+    """The text cut at each marker's place, with the encoder for each part. A part that goes on gets no prefix space."""
+    going_on = without_prefix(encoder)
+    as_text = replace(going_on, added=())
+    yield encoder, (0, markers[0][0])
+    for (start, before), (end, after) in zip(markers, [*markers[1:], (len(text), "")]):
+        if (before, after) == (OPEN, CLOSE):
+            yield as_text, (start, end)
+        else:
+            found = encoder.find_special_tokens(Piece.of(text).slice(start, end))
+            special = next((piece.start for piece in found if piece.is_added), end)
+            yield going_on, (start, special)
+            yield encoder, (special, end)

@@ -1,6 +1,6 @@
 """Jinja's sandbox, set up as transformers sets it up. A template is a program that someone else wrote.
 
-Every step of it passes through here, where it is held to the limits and its strings keep their owners.
+Every step of it passes through here, where it is held to the limits and its strings keep their sources.
 """
 
 import json
@@ -21,9 +21,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from ..errors import TokvizError
-from .sourced_str import inherit, joined, owners_of, with_owners
-
-# MERGED: How long a template may run, and how much it may build. It is stopped from within, at each of its own steps.
+from .sourced_str import inherit, joined, sources_of, with_sources
 
 T = TypeVar("T")
 
@@ -141,7 +139,7 @@ def _written(value: Any) -> str:
     if type(value).__name__ == "Namespace":  # it would write out all that it holds, unmeasured
         return "<Namespace>"
     text: str = inherit(str(value), value)
-    return with_owners(str.__str__(text), owners_of(text))
+    return with_sources(str.__str__(text), sources_of(text))
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -152,7 +150,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         check_ahead(operator, left, [right])
         result = within_limits(super().call_binop(context, operator, left, right))
         if operator == "+" and isinstance(result, str) and len(result) == len(left) + len(right):
-            return with_owners(result, owners_of(left) + owners_of(right))
+            return with_sources(result, sources_of(left) + sources_of(right))
         return inherit(result, None, [left, right])
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -270,7 +268,7 @@ def variables_read(source: str) -> set[str]:
 
 
 def render(source: str, variables: Mapping[str, Any]) -> str:
-    """The template's output, with its owners."""
+    """The template's output, with its sources."""
     if len(source) > MAX_TEMPLATE:
         raise TokvizError(f"The chat template is over {MAX_TEMPLATE:,} characters long.")
     try:

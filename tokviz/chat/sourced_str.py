@@ -1,6 +1,6 @@
-"""Strings that remember whose each character is, while a template cuts, joins and rewrites them.
+"""Strings that remember where each character came from, while a template cuts, joins and rewrites them.
 
-A string's `owners` is a second string of the same length, with one mark for each character. Cutting and joining the
+A string's `sources` is a second string of the same length, with one mark for each character. Cutting and joining the
 marks is then the same work as cutting and joining the text.
 """
 
@@ -12,40 +12,40 @@ from markupsafe import Markup
 TEMPLATE, UNKNOWN = "\0", "\1"  # every other mark is an input's
 
 
-class Owned(str):
-    owners = ""
+class SourcedStr(str):
+    sources = ""
 
     def __str__(self) -> str:
         return self
 
     def __getitem__(self, index: Any) -> str:
-        return with_owners(super().__getitem__(index), owners_of(self)[index])
+        return with_sources(super().__getitem__(index), sources_of(self)[index])
 
 
-class OwnedMarkup(Markup):
+class SourcedMarkup(Markup):
     """The same for what the filter `safe` gives, which escapes whatever is added to it."""
 
-    owners = ""
+    sources = ""
 
 
-def with_owners(text: str, owners: str) -> str:
-    owned = OwnedMarkup(text) if isinstance(text, Markup) else Owned(text)
-    owned.owners = owners
-    return owned
+def with_sources(text: str, sources: str) -> str:
+    sourced = SourcedMarkup(text) if isinstance(text, Markup) else SourcedStr(text)
+    sourced.sources = sources
+    return sourced
 
 
 def _marks(text: str) -> str:
-    return text.owners if isinstance(text, Owned | OwnedMarkup) else ""
+    return text.sources if isinstance(text, SourcedStr | SourcedMarkup) else ""
 
 
-def owners_of(text: str) -> str:
+def sources_of(text: str) -> str:
     return _marks(text) or TEMPLATE * len(text)
 
 
 def belonging_to(mark: str, value: Any) -> Any:
     """A copy of plain data in which every string is marked."""
     if isinstance(value, str):
-        return with_owners(value, mark * len(value))
+        return with_sources(value, mark * len(value))
     if isinstance(value, dict):
         return {belonging_to(mark, key): belonging_to(mark, item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -55,7 +55,7 @@ def belonging_to(mark: str, value: Any) -> Any:
 
 def joined(parts: Iterable[str]) -> str:
     listed = list(parts)
-    return with_owners("".join(listed), "".join(map(owners_of, listed)))
+    return with_sources("".join(listed), "".join(map(sources_of, listed)))
 
 
 def strings_in(value: Any) -> Iterator[str]:
@@ -69,26 +69,26 @@ def strings_in(value: Any) -> Iterator[str]:
 
 
 def inherit(result: Any, subject: Any, arguments: Sequence[Any] = ()) -> Any:
-    """What a filter or a method made of `subject` and `arguments`, with the owners that follow from theirs."""
-    if isinstance(result, list | tuple) and isinstance(subject, Owned):
+    """What a filter or a method made of `subject` and `arguments`, with the sources that follow from theirs."""
+    if isinstance(result, list | tuple) and isinstance(subject, SourcedStr):
         return type(result)(_parts_of(subject, result))
     if not isinstance(result, str) or _marks(result):
         return result
     if isinstance(subject, str) and result in subject:
         return next(_parts_of(subject, [result]))
-    inputs = [text for text in strings_in([subject, arguments]) if owners_of(text).strip(TEMPLATE)]
+    inputs = [text for text in strings_in([subject, arguments]) if sources_of(text).strip(TEMPLATE)]
     if not inputs:
         return result
-    marks = set("".join(map(owners_of, strings_in(subject))))
+    marks = set("".join(map(sources_of, strings_in(subject))))
     whole = marks.pop() * len(result) if len(marks) == 1 and TEMPLATE not in marks else None
     if whole and not any(strings_in(arguments)):  # such as JSON or capitals: all of it is made of the subject
-        return with_owners(result, whole)
-    return with_owners(result, _placed_in(result, inputs) or whole or UNKNOWN * len(result))
+        return with_sources(result, whole)
+    return with_sources(result, _placed_in(result, inputs) or whole or UNKNOWN * len(result))
 
 
 def _parts_of(whole: str, parts: Iterable[Any]) -> Iterator[Any]:
-    """The parts that `split` or `strip` cut out of a string, each with its owners."""
-    owners = owners_of(whole)
+    """The parts that `split` or `strip` cut out of a string, each with its sources."""
+    sources = sources_of(whole)
     done = 0
     for part in parts:
         start = whole.find(part, done) if isinstance(part, str) else -1
@@ -96,17 +96,17 @@ def _parts_of(whole: str, parts: Iterable[Any]) -> Iterator[Any]:
             yield part
         else:
             done = start + len(part)
-            yield with_owners(part, owners[start:done])
+            yield with_sources(part, sources[start:done])
 
 
 def _placed_in(result: str, inputs: Iterable[str]) -> str | None:
-    """The owners of a string that holds the inputs unchanged and in order, as after `join` or `format`."""
+    """The sources of a string that holds the inputs unchanged and in order, as after `join` or `format`."""
     marks = []
     done = 0
     for text in inputs:
         start = result.find(text, done)
         if start < 0:
             return None
-        marks += [TEMPLATE * (start - done), owners_of(text)]
+        marks += [TEMPLATE * (start - done), sources_of(text)]
         done = start + len(text)
     return "".join(marks).ljust(len(result), TEMPLATE)

@@ -12,22 +12,13 @@ from ..errors import TokvizError
 
 
 def parser() -> ArgumentParser:
-    from . import commands as own
-    from . import lab
+    from . import commands, lab
 
     root = ArgumentParser(prog="tokviz", description="See how tokenizers work.", allow_abbrev=False)
     root.add_argument("--version", action="version", version=version("tokviz"))
-    commands = root.add_subparsers(required=True, metavar="COMMAND")
-    for add_to in (
-        lab.lab_add_to,
-        lab.site_add_to,
-        own.show_add_to,
-        own.train_add_to,
-        own.stats_add_to,
-        own.diagnose_add_to,
-        own.diff_add_to,
-    ):
-        add_to(commands)
+    group = root.add_subparsers(required=True, metavar="COMMAND")
+    lab.add_commands(group)
+    commands.add_commands(group)
     return root
 
 

@@ -1,4 +1,4 @@
-"""`tokviz show`, `trace` and `compare`: one text under one tokenizer, or several."""
+"""The commands, each a function with its help as its docstring, and their options."""
 
 import os
 import sys
@@ -6,8 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from ..comparison import diff as analysis
 from ..comparison.compare import compare
+from ..comparison.diff import Diff, diff
 from ..diagnosis.check import check_program, checked_timeout
 from ..diagnosis.diagnose import Diagnosis, diagnose
 from ..diagnosis.guard import MAX_PRINTED
@@ -22,9 +22,9 @@ from ..schemes.lexicon import Entry
 from ..stats.corpora import corpus_stats, token_frequencies
 from ..stats.documents import documents
 from ..stats.vocabularies import vocab_stats
-from ..training import train as training
 from ..training.merge_queue import TIES
 from ..training.settings import ALPHABETS, TRAINABLE
+from ..training.train import train
 from ..views import terminal
 from ..views.diff import diff_lines
 from .common import (
@@ -32,7 +32,6 @@ from .common import (
     add_command,
     column_options,
     encoding_option,
-    frame_option,
     given_corpus,
     given_text,
     given_tokenizer,
@@ -42,15 +41,10 @@ from .common import (
     pattern_option,
     read_input,
     report,
+    special_tokens_option,
     text_options,
     tokenizer_options,
 )
-
-
-def show_add_to(commands: Commands) -> None:
-    add_command(commands, show, text_options, tokenizer_options, output_options, frame_option)
-    add_command(commands, trace, text_options, tokenizer_options, output_options, frame_option)
-    add_command(commands, run_compare, text_options, tokenizer_options, output_options)
 
 
 def _tokens_json(tokens: Tokenization) -> dict[str, Any]:
@@ -58,13 +52,13 @@ def _tokens_json(tokens: Tokenization) -> dict[str, Any]:
     return {"tokenizer": tokens.name, "ids": tokens.ids, "tokens": listed, "gaps": tokens.gaps}
 
 
-def show(options: Namespace) -> None:
+def run_show(options: Namespace) -> None:
     """Print a text's tokens and ids."""
     tokens = given_tokenizer(options).tokenize(given_text(options), add_special_tokens=options.add_special_tokens)
     report(options, tokens, terminal.tokenization(tokens), lambda: _tokens_json(tokens))
 
 
-def trace(options: Namespace) -> None:
+def run_trace(options: Namespace) -> None:
     """Print every step that the tokenizer takes, and why."""
     traced = given_tokenizer(options).trace(given_text(options), add_special_tokens=options.add_special_tokens)
     steps = (
@@ -76,7 +70,7 @@ def trace(options: Namespace) -> None:
 
 
 def run_compare(options: Namespace) -> None:
-    """Explain where tokenizers part. A lone one is set beside a greedy trie on its vocabulary."""
+    """Explain where tokenizers differ. A lone one is set beside a greedy trie on its vocabulary."""
     first, *others = given_tokenizers(options)
     compared = compare(given_text(options), first, *(others or [first.using("greedy-trie")]))
 
@@ -89,19 +83,7 @@ def run_compare(options: Namespace) -> None:
     report(options, compared, terminal.comparison(compared), data)
 
 
-# MERGED: `tokviz diff`.
-
-
-def diff_add_to(commands: Commands) -> None:
-    parser = add_command(commands, diff, pattern_option, encoding_option, output_options)
-    parser.add_argument("a", metavar="A", help="a name, Hub id or path, with any switches after +")
-    parser.add_argument("b", metavar="B", help="another, to compare with A")
-    parser.add_argument(
-        "--corpus", nargs="+", action="extend", type=Path, metavar="FILE", help="also count these files or folders"
-    )
-
-
-def _as_json(found: analysis.Diff) -> dict[str, Any]:
+def _as_json(found: Diff) -> dict[str, Any]:
     def listed(entries: list[Entry]) -> list[dict[str, Any]]:
         return [{**entry._asdict(), "bytes": entry.bytes.hex()} for entry in entries]
 
@@ -117,41 +99,20 @@ def _as_json(found: analysis.Diff) -> dict[str, Any]:
     }
 
 
-def diff(options: Namespace) -> int:
+def run_diff(options: Namespace) -> int:
     """Say whether two tokenizers give the same ids and, if not, on what text and why."""
     a, b = load_with_spare_pattern([options.a, options.b], options.pattern)
-    found = analysis.diff(a, b, options.corpus, encoding=options.encoding)
+    found = diff(a, b, options.corpus, encoding=options.encoding)
     report(options, found, diff_lines(found), lambda: _as_json(found))
     return 0 if found.same else 1
 
 
-# MERGED: `tokviz train`.
-
-
-def train_add_to(commands: Commands) -> None:
-    parser = add_command(commands, train, encoding_option, column_options, html_option)
-    parser.set_defaults(other_outputs=lambda options: paths_written(destination(options.output, options.format)))
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="text files or folders")
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the file to write")
-    parser.add_argument("-n", "--vocab-size", type=int, default=1000, metavar="N", help="default: 1000")
-    parser.add_argument("--format", choices=list(WRITABLE), help="default: by OUT's name, else tokenizer.json")
-    for name, choices in (("--scheme", tuple(TRAINABLE)), ("--alphabet", ALPHABETS), ("--ties", tuple(TIES))):
-        parser.add_argument(name, choices=choices, default=choices[0], help=f"default: {choices[0]}")
-    parser.add_argument(
-        "--pattern", default="gpt2", help="gpt2 (the default), cl100k, o200k, whitespace, none or a regex"
-    )
-    parser.add_argument("--special-token", action="append", default=[], metavar="TOKEN", help="may be repeated")
-    parser.add_argument(
-        "--end-of-word", metavar="MARKER", help="cut at whitespace, and put this symbol after each word"
-    )
-
-
-def train(options: Namespace) -> None:
+def run_train(options: Namespace) -> None:
     """Train a tokenizer on text files and save it."""
     target = destination(options.output, options.format)
     names = ("scheme", "alphabet", "pattern", "ties", "end_of_word", "encoding")
     settings = {name: getattr(options, name) for name in names}
-    result = training.train(given_corpus(options), options.vocab_size, special_tokens=options.special_token, **settings)
+    result = train(given_corpus(options), options.vocab_size, special_tokens=options.special_token, **settings)
     with writing_to([]):  # `save` looks at the files that it replaces, and they are no input
         result.tokenizer.save(options.output, format=target.format)
     if options.html:
@@ -159,19 +120,7 @@ def train(options: Namespace) -> None:
     print(terminal.harmless(f"Saved {len(result.tokenizer.vocabulary):,} tokens to {target.path}."))
 
 
-# MERGED: `tokviz stats`.
-
-
-def stats_add_to(commands: Commands) -> None:
-    parser = add_command(commands, stats, tokenizer_options, encoding_option, column_options)
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="text files, data files or folders")
-    parser.add_argument("--tokens", action="store_true", help="a row per token: its count or, with no FILE, its entry")
-    forms = parser.add_mutually_exclusive_group()
-    for form in ("csv", "json"):
-        forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=f"print {form.upper()}")
-
-
-def stats(options: Namespace) -> None:
+def run_stats(options: Namespace) -> None:
     """Tabulate what files cost in tokens or, with no FILE, what the vocabularies hold."""
     if options.files:
         count = token_frequencies if options.tokens else corpus_stats
@@ -185,44 +134,12 @@ def stats(options: Namespace) -> None:
         table = vocab_stats(*given_tokenizers(options))
         if not options.form:  # a column per script is too wide for a terminal
             table = table.loc[:, ~table.columns.str.contains(":")]
-    print(terminal.frame(table, options.form))
-
-
-# MERGED: `tokviz diagnose` and `check`.
-
-
-def diagnose_add_to(commands: Commands) -> None:
-    parser = add_command(commands, run_diagnose, text_options, tokenizer_options, frame_option, output_options)
-    ids = parser.add_mutually_exclusive_group()
-    ids.add_argument("--ids", help="as JSON, with commas or spaces, or as a printed tensor (default: standard input)")
-    ids.add_argument("--ids-file", type=Path, metavar="FILE", help="read the ids from a file")
-    parser.add_argument("--ids-encoding", metavar="ENCODING", help="of the ids, if it is not that of the text")
-
-    parser = add_command(commands, check, tokenizer_options, frame_option, encoding_option, output_options)
-    parser.add_argument(
-        "--corpus", type=Path, action="append", default=[], metavar="PATH", help="also try this file or folder"
-    )
-    parser.add_argument(
-        "--command", required=True, metavar="CMD", help="reads a JSON string per line, prints a line of ids for each"
-    )
-    parser.add_argument(
-        "--timeout", type=float, default=30, metavar="SECONDS", help="for each run of CMD (default: 30)"
-    )
+    print(terminal.table(table, options.form))
 
 
 def _verdict(options: Namespace, found: Diagnosis, *if_wrong: str) -> int:
-    fields: tuple[str, ...] = (
-        "correct",
-        "causes",
-        "alternatives",
-        "separating_text",
-        "text",
-        "ids",
-        "expected",
-        "error",
-        "explanation",
-    )
-    fields += ("findings", "coverage", "raised")
+    fields = ["correct", "causes", "alternatives", "separating_text", "text", "ids", "expected", "error", "explanation"]
+    fields += ["findings", "coverage", "raised"]
     lines = [found.explanation] if found.error or found.has_right_ids else [found.explanation, *if_wrong]
     try:
         report(options, found, map(terminal.harmless, lines), lambda: {name: getattr(found, name) for name in fields})
@@ -256,7 +173,7 @@ def _read_ids(options: Namespace) -> str:
     return pasted
 
 
-def check(options: Namespace) -> int:
+def run_check(options: Namespace) -> int:
     """Test a tokenizer program, in any language, and say what it gets wrong."""
     program = from_command(options.command, checked_timeout(options.timeout))
     for word in options.command.split():  # such as the program's own source
@@ -268,3 +185,56 @@ def check(options: Namespace) -> int:
     if len(found.text) > MAX_PRINTED:
         return _verdict(options, found, f"\nThe smallest failing text has {len(found.text):,} characters: see --json.")
     return _verdict(options, found, f"\nThe smallest failing case, as a test:\n{found.regression_test}")
+
+
+def add_commands(commands: Commands) -> None:
+    add_command(commands, run_show, text_options, tokenizer_options, output_options, special_tokens_option)
+    add_command(commands, run_trace, text_options, tokenizer_options, output_options, special_tokens_option)
+    add_command(commands, run_compare, text_options, tokenizer_options, output_options)
+
+    parser = add_command(commands, run_train, encoding_option, column_options, html_option)
+    parser.set_defaults(other_outputs=lambda options: paths_written(destination(options.output, options.format)))
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="text files or folders")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the file to write")
+    parser.add_argument("-n", "--vocab-size", type=int, default=1000, metavar="N", help="default: 1000")
+    parser.add_argument("--format", choices=list(WRITABLE), help="default: by OUT's name, else tokenizer.json")
+    for name, choices in (("--scheme", tuple(TRAINABLE)), ("--alphabet", ALPHABETS), ("--ties", tuple(TIES))):
+        parser.add_argument(name, choices=choices, default=choices[0], help=f"default: {choices[0]}")
+    parser.add_argument(
+        "--pattern", default="gpt2", help="gpt2 (the default), cl100k, o200k, whitespace, none or a regex"
+    )
+    parser.add_argument("--special-token", action="append", default=[], metavar="TOKEN", help="may be repeated")
+    parser.add_argument(
+        "--end-of-word", metavar="MARKER", help="cut at whitespace, and put this symbol after each word"
+    )
+
+    parser = add_command(commands, run_stats, tokenizer_options, encoding_option, column_options)
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="text files, data files or folders")
+    parser.add_argument("--tokens", action="store_true", help="a row per token: its count or, with no FILE, its entry")
+    forms = parser.add_mutually_exclusive_group()
+    for form in ("csv", "json"):
+        forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=f"print {form.upper()}")
+
+    parser = add_command(commands, run_diagnose, text_options, tokenizer_options, special_tokens_option, output_options)
+    ids = parser.add_mutually_exclusive_group()
+    ids.add_argument("--ids", help="as JSON, with commas or spaces, or as a printed tensor (default: standard input)")
+    ids.add_argument("--ids-file", type=Path, metavar="FILE", help="read the ids from a file")
+    parser.add_argument("--ids-encoding", metavar="ENCODING", help="of the ids, if it is not that of the text")
+
+    parser = add_command(commands, run_check, tokenizer_options, special_tokens_option, encoding_option, output_options)
+    parser.add_argument(
+        "--corpus", type=Path, action="append", default=[], metavar="PATH", help="also try this file or folder"
+    )
+    parser.add_argument(
+        "--command", required=True, metavar="CMD", help="reads a JSON string per line, prints a line of ids for each"
+    )
+    parser.add_argument(
+        "--timeout", type=float, default=30, metavar="SECONDS", help="for each run of CMD (default: 30)"
+    )
+
+    parser = add_command(commands, run_diff, pattern_option, encoding_option, output_options)
+    parser.add_argument("a", metavar="A", help="a name, Hub id or path, with any switches after +")
+    parser.add_argument("b", metavar="B", help="another, to compare with A")
+    parser.add_argument(
+        "--corpus", nargs="+", action="extend", type=Path, metavar="FILE", help="also count these files or folders"
+    )

@@ -14,8 +14,8 @@ from ..display import Result
 from ..errors import TokvizError, checked_path
 from ..files import check_input
 from ..formats.loading import load_with_spare_pattern
-from ..stats.documents import Corpus, Document, codec
-from ..stats.reading import read_corpus
+from ..stats.datasets import codec, read_corpus
+from ..stats.documents import Corpus, Document
 from ..tokenizer import Tokenizer
 
 Commands = Any  # argparse's group of sub-commands, whose type is private
@@ -24,7 +24,7 @@ Commands = Any  # argparse's group of sub-commands, whose type is private
 def add_command(
     commands: Commands, run: Callable[[Namespace], int | None], *shared: Callable[[ArgumentParser], None]
 ) -> ArgumentParser:
-    """A command is named after its function, and has that function's docstring as its help."""
+    """A command is named after its function `run_NAME`, and has that function's docstring as its help."""
     parser: ArgumentParser = commands.add_parser(
         run.__name__.removeprefix("run_"), help=run.__doc__, description=run.__doc__, allow_abbrev=False
     )
@@ -64,8 +64,8 @@ def output_options(parser: ArgumentParser) -> None:
     html_option(parser)
 
 
-def frame_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--add-special-tokens", action="store_true", help="frame the ids with BOS/EOS or CLS/SEP")
+def special_tokens_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--add-special-tokens", action="store_true", help="add BOS/EOS or CLS/SEP to the ids")
 
 
 def read_input(path: Path | None, encoding: str, what: str) -> str:
@@ -110,9 +110,6 @@ def report(options: Namespace, result: Result, lines: Iterable[str], data: Calla
         result.save_html(options.html)
     for line in [json.dumps(data())] if options.json else lines:
         print(line)
-
-
-# MERGED: The options that make FILE a dataset.
 
 
 def column_options(parser: ArgumentParser) -> None:

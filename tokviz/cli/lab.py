@@ -1,4 +1,4 @@
-"""`tokviz lab`: copy the lessons to a working folder and open JupyterLab there."""
+"""Handing out the lessons: `tokviz lab` copies them and opens JupyterLab, and `tokviz site` builds them as a site."""
 
 import hashlib
 import json
@@ -19,8 +19,6 @@ from urllib.parse import quote
 from ..errors import TokvizError, checked_path
 from ..views.terminal import harmless
 from .common import Commands, add_command
-
-# MERGED: Handing out the lessons, and telling a copy's edition.
 
 Notebook = dict[str, Any]
 
@@ -80,12 +78,18 @@ DEFAULT_FOLDER = "tokviz-lessons"
 NO_OUTPUTS = "--no-outputs"
 
 
-def lab_add_to(commands: Commands) -> None:
-    """For the help alone: `run` takes the arguments as they are, as most are JupyterLab's."""
+def add_commands(commands: Commands) -> None:
+    """Those of `lab` are for the help alone: `run` takes the arguments as they are, as most are JupyterLab's."""
     about = "Open the lessons in JupyterLab."
     parser = commands.add_parser("lab", help=about, epilog="Further arguments go to JupyterLab.")
     parser.add_argument("folder", nargs="?", help=f"where the lessons are copied (default: {DEFAULT_FOLDER})")
     parser.add_argument(NO_OUTPUTS, action="store_true", help="copy them with no outputs, which give the answers away")
+
+    parser = add_command(commands, run_site)
+    parser.add_argument("folder", metavar="FOLDER", help="where the site is written; other files there are kept")
+    parser.add_argument(NO_OUTPUTS, action="store_true", help="leave out the outputs, which give the answers away")
+    about = "an unpacked Pyodide to put in the site (default: browsers fetch Pyodide from its own host)"
+    parser.add_argument("--pyodide", metavar="FOLDER", help=about)
 
 
 def _prepare(folder: Path, outputs: bool) -> str:
@@ -136,23 +140,9 @@ def run(arguments: Sequence[str]) -> int:
     return wait_for(line)
 
 
-# MERGED: `tokviz site`.
-
-
-def site_add_to(commands: Commands) -> None:
-    parser = add_command(commands, site)
-    parser.add_argument("folder", metavar="FOLDER", help="where the site is written; other files there are kept")
-    parser.add_argument(NO_OUTPUTS, action="store_true", help="leave out the outputs, which give the answers away")
-    about = "an unpacked Pyodide to put in the site (default: browsers fetch Pyodide from its own host)"
-    parser.add_argument("--pyodide", metavar="FOLDER", help=about)
-
-
-def site(options: Namespace) -> None:
+def run_site(options: Namespace) -> None:
     """Build the course as a static site that runs in a browser."""
-    from ..site.build import (
-        build_site,  # here, as it loads the widgets
-        place_site,
-    )
+    from ..site.build import build_site, place_site  # here, as it loads the widgets
 
     folder = checked_path(options.folder)
     if folder.exists() and not folder.is_dir():

@@ -131,7 +131,7 @@ def _outline(items: list[Item], with_ids: bool) -> object:
     return inner_cuts, losses, [item.token.id for item in items] if with_ids else None
 
 
-class Parting(NamedTuple):
+class PairDifference(NamedTuple):
     """A smallest range in which two rows differ. It is found from those two alone."""
 
     a: int
@@ -180,7 +180,7 @@ class Alignment(WithoutCaches):
         lexicons = [tokens.lexicon for tokens in self.tokenizations]
         return {(a, b): same_tokens(lexicons[a], lexicons[b]) for a, b in combinations(range(len(lexicons)), 2)}
 
-    def partings(self, segment: Segment) -> list[Parting]:
+    def pair_differences(self, segment: Segment) -> list[PairDifference]:
         found = []
         for (a, b), with_ids in self._pairs.items():
             for own in segments_of([segment.rows[a], segment.rows[b]]) if len(self.tokenizations) > 2 else [segment]:
@@ -188,13 +188,13 @@ class Alignment(WithoutCaches):
                 # A row with nothing here removed this text by design. But a token for no text at all does count.
                 both_count = (ours and theirs) or own.start == own.end
                 if both_count and _outline(ours, with_ids) != _outline(theirs, with_ids):
-                    found.append(Parting(a, b, own))
+                    found.append(PairDifference(a, b, own))
         return found
 
     @cached_property
     def disputed(self) -> list[Segment]:
         """The segments in which any two rows differ."""
-        return [segment for segment in self.segments if self.partings(segment)]
+        return [segment for segment in self.segments if self.pair_differences(segment)]
 
     def near(self, window: Range) -> "Alignment":
         """Only the pieces in or next to a range of the text, so that drawing it costs no more than its size."""

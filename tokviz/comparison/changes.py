@@ -1,20 +1,27 @@
-"""What changed from one tokenizer to another: which tokens, and the counts on a corpus.
-
-A token is the text that it stands for, however its file spells that.
-"""
+"""What changed from one tokenizer to another: its tokens, its counts on a corpus, and its stages and settings."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 import regex
 
-from ..labels import shorten
+from ..formats.hf_config import ROLES, roles_of
+from ..formats.tokenizer_json_writing import LENGTH_KEYS
+from ..labels import plural, shorten, visible
 from ..pipeline.encoder import Encoder
 from ..pipeline.quick import quick_ids
-from ..schemes.lexicon import Entry, Lexicon
-from ..stats.documents import Source, common_cut
+from ..pipeline.special_tokens import AddedToken
+from ..pipeline.splitters import Splitter
+from ..pipeline.stage import Stage
+from ..schemes.ancestry import merges_in_order
+from ..schemes.lexicon import Entry, Lexicon, Pair
+from ..stats.boundaries import common_cut
+from ..stats.documents import Source
 from ..stats.token_kinds import common_spelling
+from .parts import BOS_AND_EOS, LOOKUP, MERGES, NORMALIZER, SCHEME, SPECIAL_TOKENS, SPLIT, UNKNOWN, working_merges
 from .search import Search, ids_of, shrink
 from .texts import texts_for, whole_text
 
@@ -33,6 +40,7 @@ class TokenChanges(NamedTuple):
 
 
 def _identity(lexicon: Lexicon, id: int) -> tuple[bytes, bool, bool]:
+    """A token is the text that it stands for, however its file spells that."""
     is_added = id in lexicon.special or id in lexicon.added
     ends_word = bool(lexicon.suffix) and lexicon.spellings[id].endswith(lexicon.suffix)
     text = lexicon.bytes_of[id] if is_added else common_spelling(lexicon, id)
@@ -126,7 +134,7 @@ def corpus_change(texts: Sequence[Source], search: Search) -> CorpusChange:
     counts: Counter[str] = Counter()
     in_a = in_b = 0
     for document in texts:
-        for _, chunk, _ in document.passages(common_cut([a, b])):
+        for _, chunk, _ in document.chunks(common_cut([a, b])):
             ours, theirs = ids_of(a, chunk), ids_of(b, chunk)
             in_a += len(ours)
             in_b += len(theirs)
@@ -135,3 +143,182 @@ def corpus_change(texts: Sequence[Source], search: Search) -> CorpusChange:
                 search.example = shrink(chunk, search.failing)
     search.tried["tokens of the corpus"] = in_a
     return CorpusChange(in_a, in_b, _most_affected(counts, a, b))
+
+
+# The parts that parts.py found to differ, and the settings around them, in words.
+
+
+class Change(NamedTuple):
+    part: str
+    a: str  # how it is in each
+    b: str
+    token: str | None = None  # for a special token, which one
+
+
+class FirstMerge(NamedTuple):
+    number: int  # from 1, in the order of training
+    a: str | None  # None if its list has ended
+    b: str | None
+
+
+def _told_apart(ours: str, theirs: str) -> tuple[str, str]:
+    """Two long texts, each from a little before the first difference."""
+    at = next((at for at, (one, other) in enumerate(zip_longest(ours, theirs)) if one != other), 0)
+    start = max(0, at - 15)
+
+    def excerpt(text: str) -> str:
+        return ("…" if start else "") + shorten(visible(text[start : start + 61]), 60)
+
+    return excerpt(ours), excerpt(theirs)
+
+
+def _stages(part: str, ours: Sequence[Stage], theirs: Sequence[Stage]) -> Change:
+    def names(stages: Sequence[Stage]) -> str:
+        return ", ".join(dict.fromkeys(stage.name for stage in stages)) or "none"
+
+    def patterns(stages: Sequence[Stage]) -> str:
+        return "  ".join(stage.pattern.source for stage in stages if isinstance(stage, Splitter))
+
+    if names(ours) != names(theirs):
+        return Change(part, names(ours), names(theirs))
+    if patterns(ours) != patterns(theirs):
+        return Change(part, *_told_apart(patterns(ours), patterns(theirs)))
+    return Change(part, names(ours), f"{names(theirs)}, with other settings")
+
+
+def _treatment(token: AddedToken | None, encoder: Encoder, is_listed: bool) -> str:
+    if token is None:
+        return "a token, not looked for in text" if is_listed else "absent"
+    flags = [flag for flag in ("lstrip", "rstrip", "single_word") if getattr(token, flag)]
+    if token.normalized and encoder.normalizers:
+        flags.append("normalized")
+    return ", ".join(["special" if token.special else "added", f"id {token.id}", *flags])
+
+
+def _special_tokens(a: Encoder, b: Encoder) -> Iterator[Change]:
+    ours, theirs = ({token.content: token for token in each.added} for each in (a, b))
+    listed = [set(each.lexicon.spellings.values()) for each in (a, b)]
+    for content in dict.fromkeys([*ours, *theirs]):
+        in_a = _treatment(ours.get(content), a, content in listed[0])
+        in_b = _treatment(theirs.get(content), b, content in listed[1])
+        if in_a != in_b:
+            is_special = any(each[content].special for each in (ours, theirs) if content in each)
+            yield Change("special token" if is_special else "added token", in_a, in_b, visible(content))
+
+
+def _bos_and_eos(encoder: Encoder) -> str:
+    own, labels = encoder.post_processor, encoder.lexicon.label_of
+    if not own.ids:
+        return "none"
+    return " ".join([*(labels[id] for id in own.before), "text", *(labels[id] for id in own.after)])
+
+
+def _unknown(encoder: Encoder) -> str:
+    lexicon = encoder.lexicon
+    if lexicon.byte_tokens:
+        return f"fall back to {plural(len(lexicon.byte_tokens), 'byte token')}"
+    if lexicon.unknown is None:
+        return "spelled in bytes" if lexicon.byte_level else "lost"
+    return f"become {lexicon.label_of[lexicon.unknown]}" + (", one for a run" if lexicon.fuse_unknown else "")
+
+
+def _templates(encoder: Encoder) -> Mapping[str, str]:
+    template = encoder.about.get("chat_template") or {}
+    return {"default": template} if isinstance(template, str) else template
+
+
+def _chat_templates(a: Encoder, b: Encoder) -> Iterator[Change]:
+    ours, theirs = _templates(a), _templates(b)
+    for name in dict.fromkeys([*ours, *theirs]):
+        if ours.get(name) != theirs.get(name):
+            in_a, in_b = _told_apart(ours.get(name, ""), theirs.get(name, ""))
+            yield Change("chat template", in_a or "none", in_b or "none", None if name == "default" else visible(name))
+
+
+def _normalizing(encoder: Encoder) -> list[Stage]:
+    return [*encoder.preparation[1:], *encoder.normalizers]  # all mend surrogates first
+
+
+def _role(role: str, encoder: Encoder) -> str:
+    return visible(encoder.about.get(role, "none"))
+
+
+def _cutting(encoder: Encoder, other: Encoder) -> list[Stage]:
+    """The stages that can bear on ids, with the byte table only if the other lacks it."""
+    stages = [stage for stage in encoder.splitters if not (isinstance(stage, Splitter) and stage.shortcut)]
+    return [*stages, encoder.spelling] if encoder.spelling and not other.spelling else stages
+
+
+def _length_setting(key: str, encoder: Encoder) -> str:
+    """In words, as far as it bears on one text's ids. Padding to a batch's longest does not."""
+    setting = encoder.about.get(key, {})
+    strategy = setting.get("strategy")
+    length = setting.get("max_length", strategy.get("Fixed") if isinstance(strategy, dict) else None)
+    multiple = setting.get("pad_to_multiple_of")
+    if length is None and not multiple:
+        return "none"
+    parts = [] if length is None else [f"to {length} tokens"]
+    if multiple:
+        parts.append(f"to a multiple of {multiple}")
+    if "pad_id" in setting:
+        parts.append(f"with id {setting['pad_id']}")
+    return ", ".join([*parts, f"on the {str(setting.get('direction', 'right')).lower()}"])
+
+
+def length_changes(a: Encoder, b: Encoder) -> list[Change]:
+    return [change for key in LENGTH_KEYS for change in _one(key, partial(_length_setting, key), a, b)]
+
+
+def _one(part: str, describe: Callable[[Encoder], str], a: Encoder, b: Encoder) -> list[Change]:
+    ours, theirs = describe(a), describe(b)
+    return [Change(part, ours, theirs)] if ours != theirs else []
+
+
+_IN_WORDS: dict[str, Callable[[Encoder, Encoder], Iterable[Change]]] = {
+    NORMALIZER: lambda a, b: [_stages("normalize", _normalizing(a), _normalizing(b))],
+    SPLIT: lambda a, b: [_stages("split", _cutting(a, b), _cutting(b, a))],
+    SCHEME: partial(_one, "scheme", lambda each: each.scheme.name),
+    UNKNOWN: partial(_one, "unknown characters", _unknown),
+    BOS_AND_EOS: partial(_one, "framing", _bos_and_eos),
+    LOOKUP: partial(
+        _one, "whole pieces", lambda each: "looked up first" if each.lexicon.whole_piece else "always merged"
+    ),
+}
+
+
+def changes(a: Encoder, b: Encoder, differing: list[str]) -> list[Change]:
+    found = [change for part, in_words in _IN_WORDS.items() if part in differing for change in in_words(a, b)]
+    if roles_of(a.about) and roles_of(b.about):  # a format that names no roles has not changed them
+        for role in ROLES:
+            found += _one(role, partial(_role, role), a, b)
+    found += _chat_templates(a, b)
+    if SPECIAL_TOKENS in differing:
+        found += _special_tokens(a, b)
+    return found
+
+
+def _merges(lexicon: Lexicon, as_listed: bool) -> list[Pair]:
+    return [pair for pair, _ in merges_in_order(lexicon)] if as_listed else list(working_merges(lexicon))
+
+
+def _spellings(lexicon: Lexicon, pair: Pair) -> tuple[str, str]:
+    return lexicon.spellings[pair[0]], lexicon.spellings[pair[1]]
+
+
+def _label(lexicon: Lexicon, pair: Pair | None) -> str | None:
+    return " + ".join(lexicon.label_of[id] for id in pair) if pair else None
+
+
+def first_merge(a: Encoder, b: Encoder, differing: list[str]) -> FirstMerge | None:
+    if MERGES not in differing:
+        return None
+    as_listed = isinstance(a.lexicon.merges, dict) and isinstance(b.lexicon.merges, dict)
+
+    side_by_side = zip_longest(_merges(a.lexicon, as_listed), _merges(b.lexicon, as_listed))
+    for number, (ours, theirs) in enumerate(side_by_side, 1):
+        if ours and theirs and _spellings(a.lexicon, ours) == _spellings(b.lexicon, theirs):
+            continue  # most are spelled alike, and labels are slow to make
+        merge = FirstMerge(number, _label(a.lexicon, ours), _label(b.lexicon, theirs))
+        if merge.a != merge.b:
+            return merge
+    return None

@@ -1,25 +1,21 @@
-"""Where tokenizers part on one text."""
+"""Where tokenizers differ on one text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from ..caching import once_per_object
-from ..display import Result, table
+from ..display import DataFrame, Result, table
 from ..errors import TokvizError, whole_number
 from ..formats.loading import Loadable, load
 from ..labels import Sentence, distinct, plural, quote, quote_cut, shorten
 from ..pipeline.piece import Token
 from ..pipeline.results import Tokenization
 from ..tokenizer import Tokenizer
-from .alignment import Alignment, Item, Parting, Segment
+from .alignment import Alignment, Item, PairDifference, Segment
 from .claims import STAGES, Reason
 from .reasons import reason_for, rewrites_between
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def cut_label(items: Sequence[Item]) -> str:
@@ -85,12 +81,12 @@ class Difference:
         return [[item.token for item in row if item.role != "gap"] for row in self.segment.rows]
 
     @cached_property
-    def _reasons(self) -> list[tuple[Parting, Reason]]:
-        return [(parting, reason_for(self.alignment, parting)) for parting in self.alignment.partings(self.segment)]
+    def _reasons(self) -> list[tuple[PairDifference, Reason]]:
+        return [(pair, reason_for(self.alignment, pair)) for pair in self.alignment.pair_differences(self.segment)]
 
     @property
     def stage(self) -> str:
-        """The earliest stage that parts any two of them here."""
+        """The earliest stage at which any two of them differ here."""
         return min((reason.stage for _, reason in self._reasons), key=STAGES.index)
 
     @property
@@ -132,7 +128,7 @@ class Comparison(Result):
         rows = self.alignment.tokenizations
         return Comparison(Alignment([rows[whole_number(at, "A tokenizer's place", 0, len(rows) - 1)] for at in (a, b)]))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per difference, with each tokenizer's cut of it."""
         text = self.alignment.text
         rows = (
@@ -157,7 +153,7 @@ def align(text: str, tokenizers: Sequence[Tokenizer]) -> Alignment:
 
 
 def compare(text: str, *tokenizers: Loadable) -> Comparison:
-    """Align two or more tokenizers on `text`, and explain each place where they part.
+    """Align two or more tokenizers on `text`, and explain each place where they differ.
 
     >>> gpt2 = load("gpt2")
     >>> compare("They swam gracefully", gpt2, gpt2.using("greedy-trie")).differences

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..display import Result
+from ..display import DataFrame, Result
 from ..formats.loading import Loadable, load
 from ..labels import distinct, quote, visible
 from ..samples import SAMPLES, parallel_texts, sample_text
@@ -14,14 +14,22 @@ from ..schemes.lexicon import Entry
 from ..stats.documents import Corpus, documents
 from ..tokenizer import Tokenizer
 from .alignment import Alignment
-from .changes import CorpusChange, MovedToken, TokenChanges, corpus_change, newly_unreachable, token_changes
+from .changes import (
+    Change,
+    CorpusChange,
+    FirstMerge,
+    MovedToken,
+    TokenChanges,
+    changes,
+    corpus_change,
+    first_merge,
+    length_changes,
+    newly_unreachable,
+    token_changes,
+)
 from .compare import Difference, align, differences_in
-from .descriptions import Change, FirstMerge, changes, first_merge, length_changes
 from .parts import differing_parts
 from .search import full_search
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def _bos_and_eos(tok: Tokenizer) -> str:
@@ -210,7 +218,7 @@ class Diff(Result):
             for word in self.corpus.words:
                 yield "word", word.text, word.a, word.b
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per change: its kind, what it concerns, and how that is in `a` and in `b`."""
         import pandas as pd
 

@@ -13,10 +13,9 @@ from ..labels import plural
 from ..stats.documents import Corpus, Document, Pool, Source, documents
 from ..tokenizer import Tokenizer
 from .case import Case, Causes, switches_carried
-from .diagnose import MAX_TEXT, Diagnosis, from_fits
+from .diagnose import MAX_TEXT, Diagnosis, from_fits, probes, separating_text, special_probes
 from .findings import findings_of, other_text_finding, other_vocabulary_finding, usual_change
 from .fits import MAX_CAUSES, Fit, Search, best_first
-from .probes import probes, separating_text, special_probes
 from .programs import BATCH, Program, ProgramError, Raised, from_callable
 from .row import Finding
 

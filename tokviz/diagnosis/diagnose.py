@@ -1,31 +1,31 @@
 """Why a list of ids is wrong."""
 
+import random
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from math import comb
 
 from ..caching import WithoutCaches, once_per_object
 from ..comparison.alignment import Alignment
 from ..comparison.compare import align, differences_in
-from ..display import Result, table
+from ..comparison.search import shrink
+from ..comparison.texts import PROBES
+from ..display import DataFrame, Result, table
 from ..errors import TokvizError, checked_ids, checked_text
 from ..formats.loading import Loadable, load
-from ..labels import Sentence, plural, quote, visible
+from ..labels import Sentence, marked, plural, quote, visible
 from ..switches import find_switch
+from ..tokenizer import Tokenizer
 from .case import Case, Causes, own_switches
 from .findings import decoded, findings_of, looks_edited, opens_twice, other_vocabulary_finding, usual_change
 from .fits import MAX_CAUSES, Fit, Search, best_first
 from .inspection import double_bos
 from .joins import encode_in_parts
 from .pasted_ids import parse_ids
-from .probes import separating_text
-from .row import Finding, marked
+from .row import Finding
 from .verdict import about_bos_and_eos, opening, other_candidates, what_was_seen
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_TEXT = 20_000
 MAX_LISTED = 6
@@ -101,7 +101,7 @@ class Diagnosis(Result, WithoutCaches):
         differences = differences_in(reproduction(self)) if self.is_drawn_by_switches else []
         return Sentence("\n".join([*verdict_sentences(self), *(each.explanation for each in differences[:1])]))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per range in which the two lists agree or differ: up to 500 ids, around the first difference."""
         label = self.case.label
         rows = (
@@ -258,3 +258,59 @@ def diagnose(tok: Loadable, text: str, ids: Iterable[int] | str, *, add_special_
         return from_fits(case, fits)
     finding = other_vocabulary_finding(case, {text: given})
     return Diagnosis(case, False, findings=(finding,), is_explained=True) if finding else Diagnosis(case, False)
+
+
+# Short texts that tell the known mistakes apart.
+
+
+def special_probes(tok: Tokenizer) -> list[str]:
+    return [f"a{token.content} b{token.content}c" for token in tok.encoder.added if token.special][:3]
+
+
+def vocabulary_probes(tok: Tokenizer) -> list[str]:
+    """Words made of this vocabulary's own tokens, picked so that every two schemes differ on one."""
+    lexicon, rng = tok.encoder.lexicon, random.Random(0)
+    offered = tok.offered()
+    schemes = [tok, *(tok.using(name) for name in offered if find_switch(name).stages == ("scheme",))]
+    ids = list(lexicon.ordinary.values())
+    words: list[str] = []
+    differing: set[tuple[int, int]] = set()  # the pairs of schemes that some word tells apart
+    for _ in range(400 if ids else 0):
+        parts = [lexicon.bytes_of[rng.choice(ids)].decode(errors="ignore") for _ in range(rng.randint(1, 3))]
+        word = (parts[0] + "".join(part.strip() for part in parts[1:]))[:60]
+        results = [each.encode(word) for each in schemes]
+        apart = {(a, b) for a in range(len(results)) for b in range(a) if results[a] != results[b]}
+        if (apart - differing or len(words) < 3) and word.isprintable():
+            words.append(word)
+            differing |= apart
+        if len(words) >= 3 and len(differing) == comb(len(schemes), 2):
+            break
+    if lexicon.whole_piece and "no-whole-piece" in offered:
+        words += _only_looked_up(tok)
+    return words
+
+
+def _only_looked_up(tok: Tokenizer) -> list[str]:
+    """A token that merging does not reach. Such tokens are added last, so the search runs from the end."""
+    lexicon, merging = tok.encoder.lexicon, tok.using("no-whole-piece")
+    for id in sorted(lexicon.ordinary.values(), reverse=True)[:30_000]:
+        if tok.encode(text := lexicon.bytes_of[id].decode(errors="ignore")) != merging.encode(text):
+            return [text]
+    return []
+
+
+def probes(tok: Tokenizer) -> list[str]:
+    return list(dict.fromkeys([*PROBES, *vocabulary_probes(tok)]))
+
+
+def separating_text(tok: Tokenizer, encoders: Sequence[Callable[[str], list[int]]]) -> str | None:
+    """A short text on which as many of these encoders as possible give different ids."""
+
+    def outcomes(text: str) -> int:
+        return len({tuple(encode(text)) for encode in encoders})
+
+    texts = [*probes(tok), *special_probes(tok)]
+    text = max([*texts, " ".join(texts)], key=outcomes)
+    if (most := outcomes(text)) == 1:
+        return None
+    return shrink(re.findall(r"\s*\S+|\s+", text), lambda texts: (outcomes(each) >= most for each in texts))

@@ -2,6 +2,7 @@
 
 The function stays in this process, as one that was defined in a notebook must in a browser. It is ended from within:
 a trace function, such as debuggers use, raises an exception at its next line, and at every line if it carries on.
+It runs in a thread where it can, as the caller then gets control back even from compiled code. A browser has none.
 """
 
 import dis
@@ -86,7 +87,6 @@ class Guard:
         """What `work` returns or raises, or else Stopped, with the reason in `breach`."""
         self.restart_clock()
         outcome: Future[T] = Future()
-        # From outside its thread, a call that is stuck in compiled code can at least be reported.
         thread = threading.Thread(target=self._traced, args=(work, outcome), daemon=True)
         with self._counting_memory():
             try:
@@ -212,7 +212,7 @@ def _is_near_the_recursion_limit() -> bool:
     return True
 
 
-# MERGED: A limit on what someone's function prints. A `print` in an endless loop would freeze the notebook's page.
+# A limit on what someone's function prints. A `print` in an endless loop would freeze the notebook's page.
 
 MAX_PRINTED = 2_000  # characters
 

@@ -6,19 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 from ..caching import WithoutCaches, once_per_object
-from ..display import Result, table
-from ..labels import Sentence, plural, quote, quote_cut
+from ..display import DataFrame, Result, table
+from ..labels import Sentence, marked, plural, quote, quote_cut
 from ..pipeline.encoder import Encoder
 from ..pipeline.quick import quick_ids
 from .loss_labels import findings_in_labels, offset_of
 from .miscuts import keeps_word_edges, miscuts
-from .row import MASKED, Finding, IdRow, marked, markers_of
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .row import MASKED, Finding, IdRow, markers_of
 
 
 def findings_in_ids(row: IdRow) -> Iterator[Finding]:
@@ -149,7 +145,7 @@ class Inspection(Result, WithoutCaches):
                     by_position.setdefault(at, []).append(finding)
         return by_position
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per position: its id and token, its label, whether that counts in the loss, and what was found."""
         label_of = self.row.encoder.lexicon.label_of
         rows = []

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from ..caching import WithoutCaches, once_per_object
 from ..errors import TokvizError, checked_ids
-from ..labels import Sentence, plural, quote_cut
+from ..labels import Sentence, marked, plural, quote_cut
 from ..pipeline.encoder import Encoder
 from ..pipeline.piece import Range
 from ..pipeline.special_tokens import usual_bos_and_eos
@@ -200,8 +200,3 @@ class Finding(str):
         if len(self.places) > 1:
             where += f" and in {plural(len(self.places) - 1, 'more place')}"
         return Sentence(f"{self.name}, at {where}: {marked(self.explanation)} Fix: {self.fix}")
-
-
-def marked(text: str) -> str:
-    """With the cuts between its quoted tokens kept apart from bars, so that a view can draw them."""
-    return text.marked if isinstance(text, Sentence) else text

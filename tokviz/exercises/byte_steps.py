@@ -8,7 +8,8 @@ from ..formats.loading import load
 from ..labels import plural
 from ..schemes.lexicon import GPT2_ORDER
 from ..tokenizer import Tokenizer
-from .character_steps import Example, InAFile, Task, merged, merging_bytes, sequences, texts, trained, where_merges_part
+from .character_steps import merging_bytes
+from .tasks import Example, InAFile, Task, first_wrong_merge, merged, sequences, texts, trained
 
 BytePair = tuple[bytes, bytes]
 
@@ -130,7 +131,7 @@ def _training_example(text: str, room: int, specials: list[str], ties: str) -> E
                     return f"{token!r} reaches from one piece into the next. The pieces are {pieces}."
             if token not in text.encode() and not text.isascii():
                 return f"{token!r} is not in the text. Do you open the file as UTF-8?"
-        return where_merges_part(merges, right, list(map(_to_bytes, pieces)), training) or (
+        return first_wrong_merge(merges, right, list(map(_to_bytes, pieces)), training) or (
             f"There should be {plural(len(right), 'merge')}. vocab_size counts the 256 bytes and the special tokens "
             f"too, and training stops early if no pair is left in the pieces, which are {pieces}."
         )

@@ -1,99 +1,15 @@
 """The steps of BPE over characters. Each tries every small input, and then some like those of a real text."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, reduce
-from itertools import accumulate, pairwise, product
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping
+from functools import cache
+from itertools import accumulate, pairwise
+from typing import Any
 
-from ..formats.toys import from_merges
+from ..formats.literals import from_merges
 from ..labels import plural
-from ..stats.documents import Document
 from ..tokenizer import Tokenizer
 from ..training.bpe import TokenPair, count_pairs, merge_pair, train_bpe
-from ..training.history import Training
-from ..training.settings import settings_for
-from ..training.train import learn
-
-# MERGED: What a step of the homework is: small inputs, the right result for each, and a hint for a wrong one.
-
-T = TypeVar("T")
-
-
-class Retry(NamedTuple):
-    """For a function that merges too little. If it is right with these other arguments, this is the hint."""
-
-    arguments: tuple[Any, ...]
-    hint: str
-
-
-class Example(NamedTuple):
-    arguments: tuple[Any, ...]
-    expected: Any
-    hint: Callable[[Any], str]  # where a wrong result of the right type parts from the right one
-    retry: Retry | None = None
-    if_it_raises: str = ""
-
-
-class InAFile(NamedTuple):
-    """An argument that the function gets as a path."""
-
-    text: str
-
-    def __repr__(self) -> str:
-        return f"<a file of {self.text!r}>"
-
-
-class Task(NamedTuple):
-    parameters: tuple[str, ...]
-    returns: Any  # a type, such as list[str]
-    examples: Callable[..., Iterable[Example]]  # given the tie rule, if it has one
-    ties: str | None = None  # the usual rule
-    agrees: Callable[[Any, Any], bool] = lambda given, expected: bool(given == expected)
-    must_keep: tuple[str, ...] = ()  # the arguments that its caller goes on to use
-    show: Callable[[Any], str] = repr
-
-
-def sequences(items: Sequence[T], longest: int) -> Iterator[list[T]]:
-    """Every list of these items, the shortest first."""
-    return (list(each) for size in range(longest + 1) for each in product(items, repeat=size))
-
-
-def texts(parts: Sequence[str], longest: int) -> Iterator[str]:
-    return map("".join, sequences(parts, longest))
-
-
-# MERGED: The right merges for a small text, and where a learner's part from them. Tokens are strings or bytes.
-
-
-def trained(
-    text: str, size: int, ties: str, alphabet: str, pattern: str | None, specials: Sequence[str] = ()
-) -> Training:
-    """As `train`, with no warning if the pairs run out."""
-    return learn([Document("", text)], settings_for(size, "rank-merge", alphabet, pattern, ties, specials))
-
-
-def merged(tokens: list[Any], merges: Sequence[Any]) -> list[Any]:
-    return reduce(merge_pair, merges, tokens)
-
-
-def where_merges_part(
-    given: Sequence[Any], right: Sequence[Any], pieces: Sequence[list[Any]], training: Training
-) -> str | None:
-    """None if one list only goes on for longer than the other."""
-    at = next((at for at, (theirs, ours) in enumerate(zip(given, right)) if theirs != ours), None)
-    if at is None:
-        return None
-    now = [merged(piece, right[:at]) for piece in pieces]
-    count = sum(count_pairs(piece)[given[at]] for piece in now)
-    state = f"the tokens are {now[0]}" if len(now) == 1 else f"the pieces are {now}"
-    if count:
-        yours = f"Your pair, {given[at]}, stands there {plural(count, 'time')}."
-    else:
-        yours = f"Your pair, {given[at]}, does not stand there."
-        if at:
-            yours += " Do you merge, and then count again?"
-    return f"They part at merge {at + 1}, when {state}. {training.history.explanation(at)} {yours}"
-
+from .tasks import Example, Retry, Task, first_wrong_merge, merged, sequences, texts, trained
 
 # What goes wrong when tokens are joined into one string, searched with a pattern, stripped or lower-cased.
 AWKWARD = [" ", "\n", "A", "é", "1", *".,|_-+#*(\\'", "\0", "a b"]
@@ -203,7 +119,7 @@ def _training_examples(text: str, counts: tuple[int, ...], ties: str) -> Iterato
         right = merges[:count]
 
         def hint(given: list[TokenPair]) -> str:
-            return where_merges_part(given, right, [list(text)], training) or (
+            return first_wrong_merge(given, right, [list(text)], training) or (
                 f"There should be {plural(len(right), 'merge')}: as many as asked for, or fewer if no pair is left."
             )
 
@@ -243,7 +159,7 @@ def _encoding_example(text: str, merges: list[TokenPair]) -> Example:
         cuts = set(accumulate(map(len, given)))
         for number, step in enumerate(tok.trace(text).steps, 1):
             if any(step.start < cut < step.end for cut in cuts):
-                return f"{habit}They part at step {number}: {step.explanation}"
+                return f"{habit}They differ at step {number}: {step.explanation}"
         return f"{habit}Only merges in the list may be made, each on two whole tokens."
 
     retry = Retry((text, [list(pair) for pair in merges]), LIST_OR_TUPLE)

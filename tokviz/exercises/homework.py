@@ -17,10 +17,8 @@ from ..errors import TokvizError, one_of
 from ..labels import shorten
 from ..training.merge_queue import TIES
 from . import byte_steps, character_steps
-from .character_steps import Example, InAFile
 from .puzzles import Evidence, Feedback
-
-# MERGED: Whether a result is of the type that was asked for, all the way down. Only then is it safe to compare.
+from .tasks import Example, InAFile
 
 _ACCEPTED: dict[Any, Any] = {dict: Mapping, int: Real}  # a Counter will do, and so will NumPy's numbers
 _NAMES = {int: "a whole number", bytes: "bytes"}
@@ -32,7 +30,7 @@ def _describe(shape: Any) -> str:
 
 
 def misfits(value: Any, shape: Any, place: str = "The result") -> Iterator[str]:
-    """A sentence for each part that is of another type.
+    """A sentence for each part of a result that is of another type. Only without any is it safe to compare.
 
     >>> next(misfits([["a", "b"]], list[tuple[str, str]]))
     "Each item should be a tuple of two, but ['a', 'b'] is of type list."

@@ -29,9 +29,6 @@ TELLTALES: dict[type[Scheme], str] = {
 }
 
 
-# MERGED: The reply to an answer.
-
-
 class Evidence(NamedTuple):
     """An explanation about code, in parts, so that it can be laid out."""
 
@@ -117,8 +114,8 @@ def cuts_of(matches: Iterable[Match]) -> set[int]:
 class WhereAreTheCuts(Puzzle):
     how_to_answer = "Write the word with a | at each cut."
 
-    def __init__(self, title: str, record: Record, scheme: Scheme, rivals: Sequence[Scheme]) -> None:
-        self.record, self.scheme, self.rivals = record, scheme, rivals
+    def __init__(self, title: str, record: Record, scheme: Scheme, others: Sequence[Scheme]) -> None:
+        self.record, self.scheme, self.others = record, scheme, others
         self.prompt = f"Where does {title} cut this?"
         self.parts = [record.text(at, at + 1) for at in range(len(record.piece))]
         self.facts = self._facts()
@@ -134,8 +131,8 @@ class WhereAreTheCuts(Puzzle):
     def _facts(self) -> list[tuple[str, str]]:
         """Every merge or token that could come up in this piece."""
         record, lexicon = self.record, self.record.lexicon
-        stretches = combinations(range(len(record.piece) + 1), 2)
-        tokens = [token for start, end in stretches if (token := self._token_over(start, end))]
+        ranges = combinations(range(len(record.piece) + 1), 2)
+        tokens = [token for start, end in ranges if (token := self._token_over(start, end))]
         if self.scheme.family == "merges":
             pairs = (
                 pairs_on(record, [left, right])[0] for left in tokens for right in tokens if left.end == right.start
@@ -169,9 +166,9 @@ class WhereAreTheCuts(Puzzle):
 
     def _mistake(self, places: set[int]) -> str:
         piece = self.record.piece
-        for rival in self.rivals:
-            if cuts_of(rival.cut(piece)) == places:
-                return TELLTALES[type(rival)]
+        for other in self.others:
+            if cuts_of(other.cut(piece)) == places:
+                return TELLTALES[type(other)]
         for start, end in pairwise([0, *sorted(places), len(piece)]):
             if self._token_over(start, end) is None:
                 return self._not_a_token(start, end)

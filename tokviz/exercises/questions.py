@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
 
-from ..display import Asked, Result, table
+from ..display import Asked, DataFrame, Result, table
 from ..errors import TokvizError, as_int, checked_text, whole_number
 from ..formats.loading import Loadable, load
 from ..labels import plural
@@ -18,15 +17,10 @@ from ..schemes.scheme import Record, Scheme, innermost
 from ..tokenizer import Tokenizer
 from .puzzles import TELLTALES, Feedback, NextMerge, Puzzle, WhereAreTheCuts
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-# MERGED: The words that a tokenizer's questions are about, in a fixed order. A seed is a place in that order.
-
 MAX_WORDS = 2_000  # of a text
 ENOUGH = 200  # with fewer suitable words than this, some are made up
 
-Deck = tuple[str, ...]  # pieces, in the vocabulary's own spelling
+Deck = tuple[str, ...]  # the pieces to ask about, in the vocabulary's own spelling. A seed is a place in it
 
 
 def _words(text: str | None) -> list[str]:
@@ -74,7 +68,7 @@ def merging_deck(tok: Tokenizer, text: str | None) -> Deck:
     return _deck(tok, text, contested_steps) if isinstance(innermost(tok.encoder.scheme), RankMerge) else ()
 
 
-def rivals_of(scheme: Scheme) -> list[Scheme]:
+def other_schemes(scheme: Scheme) -> list[Scheme]:
     """The other schemes on its vocabulary that a learner may follow by mistake."""
     return [
         kind(scheme.lexicon)
@@ -90,8 +84,8 @@ def cutting_deck(tok: Tokenizer, text: str | None) -> Deck:
     if not deck:
         raise TokvizError(f"No word was found that {tok.name} cuts into several tokens.")
     scheme = innermost(tok.encoder.scheme)
-    rivals = rivals_of(scheme)
-    return tuple(sorted(deck, key=lambda piece: rivals[0].cut(piece) == scheme.cut(piece))) if rivals else deck
+    others = other_schemes(scheme)
+    return tuple(sorted(deck, key=lambda piece: others[0].cut(piece) == scheme.cut(piece))) if others else deck
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -147,11 +141,11 @@ def where_are_the_cuts(tokenizer: Loadable = "gpt2", *, seed: int | str = 0, tex
     tok, place = load(tokenizer), _place(seed)
     scheme = innermost(tok.encoder.scheme)
     deck = cutting_deck(tok, checked_words(text))
-    puzzle = WhereAreTheCuts(tok.title, scheme.trace(deck[place % len(deck)]), scheme, rivals_of(scheme))
+    puzzle = WhereAreTheCuts(tok.title, scheme.trace(deck[place % len(deck)]), scheme, other_schemes(scheme))
     return Question(puzzle, partial(where_are_the_cuts, tok, seed=place + 1, text=text))
 
 
-# MERGED: A sheet of questions for one student, and its key.
+# A sheet of questions for one student, and its key.
 
 MAX_QUESTIONS = 100
 
@@ -161,7 +155,7 @@ class Worksheet(Result):
     student: str
     questions: tuple[Question, ...]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per question, with no answers."""
         rows = (
             (self.student, number, question.prompt, " ".join(question.parts))
@@ -169,7 +163,7 @@ class Worksheet(Result):
         )
         return table(rows, ["student", "number", "question", "parts"])
 
-    def key(self) -> "pd.DataFrame":
+    def key(self) -> DataFrame:
         """The same rows with each answer, written as `check` takes it."""
         return self.to_frame().assign(answer=[question.puzzle.answer for question in self.questions])
 

@@ -1,13 +1,12 @@
-"""Tokenizer files from the Hugging Face Hub. Weights and code are never fetched.
+"""Downloads: tokenizer files from the Hugging Face Hub, and tiktoken's encodings. Weights and code are never fetched.
 
 The Hub is asked once, for the list of the repository's files. That list is kept, so that offline a cache with every
-file can be told from a half-filled one.
+file can be told from a half-filled one. `snapshot_download` will not do: it has no time limit for that list, and its
+older versions take a half-filled cache for the whole, which would give other ids without a word.
 """
 
 import json
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
@@ -25,15 +24,14 @@ from .reading import choose
 from .tiktoken_ranks import from_ranks
 from .vocab_json import PARTNERS
 
-# MERGED: A time limit around another library's download, where that library has none or retries for minutes.
-#
-# It needs a thread, so in a browser its callers refuse before they come here.
-
 T = TypeVar("T")
 
 
 def within(seconds: float, fetch: Callable[[], T]) -> T:
-    """What `fetch` returns or raises, or else TimeoutError. A late download goes on, and may still fill a cache."""
+    """What `fetch` returns or raises, or else TimeoutError. The libraries may retry for minutes.
+
+    A late download goes on, and may still fill a cache. It needs a thread, so a browser is refused earlier.
+    """
     outcome: Future[T] = Future()
 
     def run() -> None:
@@ -48,7 +46,7 @@ def within(seconds: float, fetch: Callable[[], T]) -> T:
 
 ANSWER_SECONDS = 10.0
 ANSWER_SECONDS_IF_CACHED = 3.0
-HUB_DOWNLOAD_SECONDS = 120.0  # for one file; the largest are near 40 MB
+DOWNLOAD_SECONDS = 120.0  # for one file; the largest are near 40 MB
 _LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
 # "*.model" alone would also match weights, which some libraries name so.
 _VOCABULARY_MODELS = ("*tokenizer*.model", "spiece.model", "sentencepiece*.model", "spm*.model")
@@ -160,7 +158,7 @@ def _fetch(place: Address, name: str) -> Path:
 
     fetch = partial(hf_hub_download, place.repo, place.path_of(name), revision=place.revision)
     try:
-        return Path(str(within(HUB_DOWNLOAD_SECONDS, fetch)))
+        return Path(str(within(DOWNLOAD_SECONDS, fetch)))
     except Exception as error:  # as above
         raise _refusal(place, error) from None
 
@@ -207,9 +205,9 @@ def download(place: Address, format: str | None) -> Path:
     return paths[0]
 
 
-# MERGED: tiktoken's encodings, by their own names or a model's.
+# tiktoken's encodings, by their own names or a model's.
 
-TIKTOKEN_NAMES_DOWNLOAD_SECONDS = 60.0  # the largest file has 3.6 MB
+TIKTOKEN_SECONDS = 60.0  # the largest file has 3.6 MB
 _CACHE_VARIABLE = "TIKTOKEN_CACHE_DIR"
 
 
@@ -240,9 +238,6 @@ def _lasting_cache() -> Iterator[None]:
     folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "tokviz", "tiktoken")
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-        for path in Path(tempfile.gettempdir(), "data-gym-cache").glob("*"):  # what tiktoken has fetched before
-            if not (folder / path.name).exists():
-                shutil.copyfile(path, folder / path.name)
     if os.access(folder, os.W_OK):
         os.environ[_CACHE_VARIABLE] = str(folder)
     try:
@@ -259,7 +254,7 @@ def _definition(encoding: str) -> dict[str, Any]:
     constructors = registry.ENCODING_CONSTRUCTORS or {}
     try:
         with _lasting_cache():
-            return within(TIKTOKEN_NAMES_DOWNLOAD_SECONDS, constructors[encoding])
+            return within(TIKTOKEN_SECONDS, constructors[encoding])
     except (OSError, ValueError) as error:
         cause = "no answer in time" if isinstance(error, TimeoutError) else type(error).__name__
         raise TokvizError(

@@ -125,7 +125,7 @@ class Format(NamedTuple):
     usual_name: str = ""  # of the file that `save` writes into a folder
 
 
-# MERGED: Taking values out of a file's JSON. One that is missing or of the wrong kind is refused by name.
+# Taking values out of a file's JSON. One that is missing or of the wrong kind is refused by name.
 
 Json = Mapping[str, Any]
 T = TypeVar("T")

@@ -20,7 +20,8 @@ from ..schemes.lexicon import CHARACTERS, JoinedRanks, Lexicon
 from ..schemes.wordpiece import WordPiece
 from .bpe import merge_error, pair_ranks
 from .file import File, Format, Json, WrongShape, check_is_text, check_lengths, get
-from .gguf_header import SPLITS, WITHOUT_A_PATTERN, Split, read_header
+from .gguf_header import read_header
+from .gguf_splits import SPLITS, WITHOUT_A_PATTERN, Split
 from .patterns import named_splitters
 from .sentencepiece_model import BYTE, CONTROL, NORMAL, UNKNOWN, UNUSED, USER_DEFINED
 
@@ -74,7 +75,7 @@ class Listed(NamedTuple):
         """With the tokens of these roles."""
         for role in filter(None, (before, after)):
             if role not in self.roles:
-                raise TokvizError(f"it frames text with a {role}, but does not say which token that is")
+                raise TokvizError(f"it adds a {role} to every text, but does not say which token that is")
         return PostProcessor((self.roles[before],) if before else (), (self.roles[after],) if after else ())
 
     def usual_post_processor(self, adds_bos: bool) -> PostProcessor:

@@ -154,8 +154,6 @@ def about(config: Json) -> dict[str, Any]:
     return told
 
 
-# MERGED: Added tokens as tokenizer.json and the configs write them.
-
 ADDED_FLAGS = ("special", "normalized", "lstrip", "rstrip", "single_word")
 
 
@@ -178,7 +176,7 @@ def with_added(lexicon: Lexicon, added: Sequence[AddedToken], normalizers: Seque
     )
 
 
-# MERGED: What a config adds to a vocabulary: more tokens, their roles, and a frame.
+# What a config adds to a vocabulary: more tokens, their roles, and BOS and EOS.
 
 
 def _written_tokens(config: Json) -> dict[str, Json]:
@@ -240,22 +238,22 @@ def named_alone(file: File, encoder: Encoder, config: Json, in_folder: Callable[
     return replace(encoder, about={**encoder.about, **about(config)}, in_folder=in_folder)
 
 
-def with_frame(encoder: Encoder, before: str | None, after: str | None) -> Encoder:
-    """Framed by the tokens that have these roles."""
+def with_bos_and_eos(encoder: Encoder, before: str | None, after: str | None) -> Encoder:
+    """With the tokens of these roles around the text."""
     ids = {token.content: token.id for token in encoder.added}
 
     def side(role: str | None) -> tuple[int, ...]:
         if role is None:
             return ()
         if role not in encoder.about:
-            raise TokvizError(f"its config leaves it without the {role} that it frames text with")
+            raise TokvizError(f"its config leaves it without the {role} that it adds to every text")
         return (ids[encoder.about[role]],)
 
     return replace(encoder, post_processor=PostProcessor(side(before), side(after)))
 
 
-def with_asked_frame(encoder: Encoder, config: Json) -> Encoder:
-    """Framed as `add_bos_token` and `add_eos_token` say."""
+def with_asked_bos_and_eos(encoder: Encoder, config: Json) -> Encoder:
+    """As `add_bos_token` and `add_eos_token` say."""
     before = "bos_token" if config.get("add_bos_token") and "bos_token" in encoder.about else None
     after = "eos_token" if config.get("add_eos_token") and "eos_token" in encoder.about else None
-    return with_frame(encoder, before, after)
+    return with_bos_and_eos(encoder, before, after)

@@ -19,45 +19,11 @@ from ..tokenizer import Tokenizer
 from .downloads import Address, Unreachable, download, encoding_for, encoding_names, named_encoder
 from .file import File, FileError, Format
 from .hf_config import EXTRA, SETTINGS, about, with_specials_as_text
+from .literals import from_vocab_and_merges, is_vocab_and_merges
 from .reading import FORMATS, IN_FOLDER, lacks_pattern, open_path, read_file, read_path
 from .sentencepiece_model import from_proto, with_t5_tokens
 from .tiktoken_ranks import from_ranks
 from .tokenizer_json import from_json
-from .vocab_json import from_vocab_and_merges, is_vocab_and_merges
-
-# MERGED: Encoders from other libraries' live objects.
-
-
-def _about_object(source: Any) -> dict[str, Any]:
-    roles = getattr(source, "special_tokens_map", {})
-    renamed = getattr(source, "extra_special_tokens", None)  # in transformers 4, a table of further roles
-    extra = renamed if isinstance(renamed, list) else roles.get(EXTRA, [])
-    settings = {key: getattr(source, key, None) for key in (*SETTINGS, "chat_template")}
-    return about({**{role: str(token) for role, token in roles.items()}, **settings, EXTRA: list(map(str, extra))})
-
-
-def from_object(source: Any) -> tuple[Encoder, str]:
-    """The encoder of a live object, and a name for it."""
-    if hasattr(source, "_mergeable_ranks"):
-        return from_ranks(source._mergeable_ranks, source._special_tokens, source._pat_str), source.name
-    if hasattr(source, "serialized_model_proto"):
-        return from_proto(source.serialized_model_proto(), {}), "sentencepiece"
-    if type(source).__name__ == "CompiledTokenizer":
-        raise TokvizError(
-            "A compiled tokenizer does not show its stages. Give the Tokenizer that it was compiled from."
-        )
-    backend = getattr(source, "backend_tokenizer", source)
-    if hasattr(backend, "to_str"):
-        encoder = from_json(json.loads(backend.to_str()))
-        encoder = replace(encoder, about={**encoder.about, **_about_object(source)})
-        if getattr(source, "split_special_tokens", getattr(backend, "encode_special_tokens", False)):
-            encoder = with_specials_as_text(encoder)
-        return encoder, getattr(source, "name_or_path", "") or "tokenizers"
-    raise TokvizError(
-        f"A {type(source).__name__} is not a tokenizer that tokviz can read. Give a name, a path, a Hub id, or an "
-        "object of tiktoken, tokenizers, sentencepiece or transformers (with a backend_tokenizer)."
-    )
-
 
 BUNDLED = ("gpt2", "bert", "t5", "smollm2")
 _OTHER_SPELLINGS = {"gpt-2": "gpt2"}
@@ -121,7 +87,7 @@ def load(
         return Tokenizer(from_vocab_and_merges(vocab, merges, pattern), "vocab and merges")
     if format or pattern or revision or subfolder:
         raise TokvizError("load's options are for files, not for a tokenizer that is already loaded.")
-    return source if isinstance(source, Tokenizer) else Tokenizer(*from_object(source))
+    return source if isinstance(source, Tokenizer) else Tokenizer(*_from_object(source))
 
 
 def load_with_spare_pattern(sources: Sequence[str], pattern: str | None) -> list[Tokenizer]:
@@ -227,6 +193,37 @@ def _name_of(path: Path) -> str:
     if path.name in (*IN_FOLDER, "spiece.model", "tokenizer.model") and path.parent.name:
         return f"{shorten(path.parent.name, 24)}/{path.name}"
     return path.name
+
+
+def _about_object(source: Any) -> dict[str, Any]:
+    roles = getattr(source, "special_tokens_map", {})
+    renamed = getattr(source, "extra_special_tokens", None)  # in transformers 4, a table of further roles
+    extra = renamed if isinstance(renamed, list) else roles.get(EXTRA, [])
+    settings = {key: getattr(source, key, None) for key in (*SETTINGS, "chat_template")}
+    return about({**{role: str(token) for role, token in roles.items()}, **settings, EXTRA: list(map(str, extra))})
+
+
+def _from_object(source: Any) -> tuple[Encoder, str]:
+    """The encoder of a live object, and a name for it."""
+    if hasattr(source, "_mergeable_ranks"):
+        return from_ranks(source._mergeable_ranks, source._special_tokens, source._pat_str), source.name
+    if hasattr(source, "serialized_model_proto"):
+        return from_proto(source.serialized_model_proto(), {}), "sentencepiece"
+    if type(source).__name__ == "CompiledTokenizer":
+        raise TokvizError(
+            "A compiled tokenizer does not show its stages. Give the Tokenizer that it was compiled from."
+        )
+    backend = getattr(source, "backend_tokenizer", source)
+    if hasattr(backend, "to_str"):
+        encoder = from_json(json.loads(backend.to_str()))
+        encoder = replace(encoder, about={**encoder.about, **_about_object(source)})
+        if getattr(source, "split_special_tokens", getattr(backend, "encode_special_tokens", False)):
+            encoder = with_specials_as_text(encoder)
+        return encoder, getattr(source, "name_or_path", "") or "tokenizers"
+    raise TokvizError(
+        f"A {type(source).__name__} is not a tokenizer that tokviz can read. Give a name, a path, a Hub id, or an "
+        "object of tiktoken, tokenizers, sentencepiece or transformers (with a backend_tokenizer)."
+    )
 
 
 def load_all(sources: Sequence[Loadable]) -> dict[str, Tokenizer]:

@@ -1,4 +1,4 @@
-"""`minbpe v1`: the split pattern, a count of special tokens, `token id` for each, then `left right` per merge."""
+"""minbpe's and forgebpe's files, which list merges by their ids."""
 
 import re
 import warnings
@@ -13,7 +13,8 @@ from .patterns import named_splitters, read_pattern
 _DAMAGED = (8192, 0)
 
 
-def _minbpe_read(file: File, pattern: str | None) -> Encoder:
+def _read_minbpe(file: File, pattern: str | None) -> Encoder:
+    """The split pattern, a count of special tokens, `token id` for each, then `left right` per merge."""
     (count,) = file.numbers(3, 1, "the number of special tokens")
     specials = {}
     for line in range(4, 4 + count):
@@ -37,19 +38,17 @@ def _minbpe_read(file: File, pattern: str | None) -> Encoder:
     return bpe_encoder(spellings, specials, splitters, byte_level=True, merges=merges)
 
 
-MINBPE_FORMAT = Format(
+MINBPE = Format(
     "minbpe",
     lambda file: file.head.split()[:2] == [b"minbpe", b"v1"],
-    _minbpe_read,
+    _read_minbpe,
     takes_pattern=True,
     lacks_pattern=lambda file: not "".join(file.lines[1:2]).strip(),
 )
 
 
-# MERGED: `forgebpe v1`: the vocabulary's size, then `id left right` per merge. There is no split pattern.
-
-
-def _forgebpe_read(file: File, pattern: str | None) -> Encoder:
+def _read_forgebpe(file: File, pattern: str | None) -> Encoder:
+    """The vocabulary's size, then `id left right` per merge. There is no split pattern."""
     (size,) = file.numbers(2, 1, "the vocabulary's size")
     lines = (line for line in range(3, len(file.lines) + 1) if file.lines[line - 1].strip())
     rows = sorted((*file.numbers(line, 3, "three ids"), line) for line in lines)
@@ -62,10 +61,10 @@ def _forgebpe_read(file: File, pattern: str | None) -> Encoder:
     return bpe_encoder(spellings, {}, named_splitters(pattern), byte_level=True, merges=merges)
 
 
-FORGEBPE_FORMAT = Format(
+FORGEBPE = Format(
     "forgebpe",
     lambda file: file.head.split()[:2] == [b"forgebpe", b"v1"],
-    _forgebpe_read,
+    _read_forgebpe,
     takes_pattern=True,
     file_names=("*.forgebpe",),
 )

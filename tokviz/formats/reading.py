@@ -9,8 +9,8 @@ from ..errors import TokvizError
 from ..pipeline.encoder import Encoder
 from . import gguf, sentencepiece_model, tokenizer_json, vocab_json, vocab_txt
 from .file import File, FileError, Format, WrongShape
-from .minbpe import FORGEBPE_FORMAT, MINBPE_FORMAT
-from .tiktoken_ranks import LENGTH_PREFIXED_FORMAT, TEKKEN_FORMAT, TIKTOKEN_RANKS_FORMAT
+from .minbpe import FORGEBPE, MINBPE
+from .tiktoken_ranks import LENGTH_PREFIXED, TEKKEN, TIKTOKEN
 from .vocab_json import PAIR, PARTNERS
 
 # In the order in which a file's content is tested against them.
@@ -19,14 +19,14 @@ FORMATS = {
     for format in (
         gguf.FORMAT,
         sentencepiece_model.MODEL,
-        LENGTH_PREFIXED_FORMAT,
-        MINBPE_FORMAT,
-        FORGEBPE_FORMAT,
+        LENGTH_PREFIXED,
+        MINBPE,
+        FORGEBPE,
         tokenizer_json.FORMAT,
-        TEKKEN_FORMAT,
+        TEKKEN,
         vocab_json.BARE,
         vocab_json.PAIR,
-        TIKTOKEN_RANKS_FORMAT,
+        TIKTOKEN,
         sentencepiece_model.LISTING,
         vocab_txt.FORMAT,
     )

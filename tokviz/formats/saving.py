@@ -1,4 +1,7 @@
-"""`Tokenizer.save`: write a format, prove that it holds the tokenizer, and only then put it in place."""
+"""`Tokenizer.save`: write a format, prove that it holds the tokenizer, and only then put it in place.
+
+No file in the folder that the user did not name may be lost, be changed in meaning, or hide the new one.
+"""
 
 import json
 import os
@@ -17,7 +20,6 @@ from ..files import write_atomically
 from ..pipeline.encoder import Encoder
 from ..pipeline.normalizers import LOWERCASE
 from ..schemes.rank_merge import RankMerge
-from ..schemes.scheme import innermost
 from ..schemes.unigram import Unigram
 from ..schemes.unigram_float32 import Float32Unigram
 from ..schemes.wordpiece import WordPiece
@@ -27,8 +29,6 @@ from .hf_config import ADDED_FLAGS, COMPANIONS, CONFIG, EXTRA, MORE_TEMPLATES, S
 from .reading import FORMATS, choose, lacks_pattern, open_path, read_file, read_path, reads_config
 from .tokenizer_json_writing import LENGTH_KEYS
 from .vocab_json import PAIR, PARTNERS, names_of_pair
-
-# MERGED: Saving into a folder that holds other files. None that the user did not name may be lost, or hide the new one.
 
 _DIGEST = "tokviz_digest"
 
@@ -203,10 +203,10 @@ def _checked(encoder: Encoder, files: Mapping[Path, bytes], format: str) -> Enco
 
 def _check_scheme(encoder: Encoder) -> None:
     scheme = encoder.scheme
-    if isinstance(innermost(scheme), Float32Unigram):
+    if isinstance(scheme, Float32Unigram):
         raise TokvizError("no format here has SentencePiece's arithmetic")
     if type(scheme) not in (RankMerge, WordPiece, Unigram):
-        raise TokvizError(f"no format here has its own kind of {innermost(scheme).name}")
+        raise TokvizError(f"no format here has its own kind of {scheme.name}")
 
 
 def save(encoder: Encoder, name: str, path: str | os.PathLike[str], format: str | None) -> None:

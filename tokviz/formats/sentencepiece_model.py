@@ -33,14 +33,14 @@ from .hf_config import (
     listed_tokens,
     named_alone,
     read_config,
-    with_asked_frame,
+    with_asked_bos_and_eos,
+    with_bos_and_eos,
     with_config,
-    with_frame,
 )
 from .tokenizer_classes import LLAMA, T5, TokenizerClass, class_of, space_stages
 from .tokenizer_json import from_json
 
-# MERGED: The fields of a SentencePiece model that tokviz reads.
+# The fields of a SentencePiece model that tokviz reads.
 #
 # sentencepiece ships a module for this, which needs a protobuf as new as the one that it was generated for.
 # A schema of our own works with any. The fields that it leaves out are kept when a model is written again.
@@ -98,7 +98,7 @@ def model_proto() -> Any:
     return message_factory.GetMessages([schema])["tokviz.Model"]
 
 
-# MERGED: A SentencePiece model in a model's folder. transformers takes its tokens, and builds the stages by class.
+# A SentencePiece model in a model's folder. transformers takes its tokens, and builds the stages by class.
 
 MAX_SENTINELS = 100_000
 
@@ -132,7 +132,7 @@ def _t5(model: Any, config: Json) -> Encoder:
     vocab = [[piece.piece, piece.score] for piece in model.pieces] + [[token, 0.0] for token in extra]
     named = config.get(EXTRA) or [*_pieces_of_type(model, "CONTROL"), *extra]
     encoder = with_config(_unigram(model, vocab, unknown=2, prefixed=True), {**config, EXTRA: named})
-    return with_frame(encoder, None, "eos_token")
+    return with_bos_and_eos(encoder, None, "eos_token")
 
 
 def _xlm_roberta(model: Any, config: Json) -> Encoder:
@@ -145,7 +145,7 @@ def _xlm_roberta(model: Any, config: Json) -> Encoder:
     vocab = special("bos", "pad", "eos", "unk") + pieces + special("mask")
     encoder = _unigram(model, vocab, unknown=3, prefixed=get(config, "add_prefix_space", bool, True))
     named = config.get(EXTRA) or _pieces_of_type(model, "CONTROL")
-    return with_frame(with_config(encoder, {**config, EXTRA: named}), "bos_token", "eos_token")
+    return with_bos_and_eos(with_config(encoder, {**config, EXTRA: named}), "bos_token", "eos_token")
 
 
 def _every_merge(ids: dict[str, int]) -> list[list[str]]:
@@ -168,7 +168,7 @@ def _llama(model: Any, config: Json) -> Encoder:
     if not config.get(EXTRA):  # a config's own list takes the place of the model's
         listed = {str(ids[token["content"]]): {**token, "normalized": False} for token in own_tokens}
         encoder = with_config(encoder, {"added_tokens_decoder": listed})
-    return with_asked_frame(encoder, config)
+    return with_asked_bos_and_eos(encoder, config)
 
 
 def as_class(kind: TokenizerClass, model: Any, config: Json) -> Encoder:
@@ -195,14 +195,14 @@ class ListedToken(NamedTuple):
     type: int
 
 
-def _frame(merging: bool, config: Json, bos: int, eos: int) -> PostProcessor:
-    """The file does not say how its model frames text. Llama's kind takes BOS, T5's EOS, and others both."""
+def _post_processor(merging: bool, config: Json, bos: int, eos: int) -> PostProcessor:
+    """The file does not say what its model puts around a text. Llama's kind takes BOS, T5's EOS, and others both."""
     opens = bos >= 0 and config.get("add_bos_token", True)
     closes = eos >= 0 and config.get("add_eos_token", not merging or bos < 0)
     return PostProcessor((bos,) if opens else (), (eos,) if closes else ())
 
 
-def _assemble(listed: list[ListedToken], merging: bool, frame: PostProcessor) -> Encoder:
+def _assemble(listed: list[ListedToken], merging: bool, post_processor: PostProcessor) -> Encoder:
     check_lengths(len(token.spelling) for token in listed)
     of_type = {kind: [id for id, token in enumerate(listed) if token.type == kind] for kind in range(1, 7)}
     if merging and of_type[UNUSED]:
@@ -232,7 +232,7 @@ def _assemble(listed: list[ListedToken], merging: bool, frame: PostProcessor) ->
         RankMerge(lexicon) if merging else Float32Unigram(lexicon, lowest - 10),
         added=tuple(AddedToken(id, spellings[id], special=False, normalized=True, verbatim=True) for id in added),
         splitters=between_words(ids, "▁") if "▁" in ids else (),
-        post_processor=frame,
+        post_processor=post_processor,
     )
 
 
@@ -260,7 +260,7 @@ def from_proto(data: bytes, config: Json) -> Encoder:
     model, processor = _parse(data)
     listed = [ListedToken(piece.piece, piece.score, piece.type) for piece in model.pieces]
     merging = model.trainer_spec.model_type == model.trainer_spec.BPE
-    encoder = _assemble(listed, merging, _frame(merging, config, processor.bos_id(), processor.eos_id()))
+    encoder = _assemble(listed, merging, _post_processor(merging, config, processor.bos_id(), processor.eos_id()))
     ends = {"bos_token": processor.bos_id(), "eos_token": processor.eos_id()}
     return replace(
         encoder,
@@ -315,7 +315,9 @@ def _read_listing(file: File, pattern: str | None) -> Encoder:
     scores = [token.score for token in listed if token.type == NORMAL]
     merging = all(score.is_integer() for score in scores) and len(set(scores)) > 20  # BPE's scores count down
     ids = {token.spelling: id for id, token in enumerate(listed)}
-    encoder = _assemble(listed, merging, _frame(merging, read_config(file), ids.get("<s>", -1), ids.get("</s>", -1)))
+    encoder = _assemble(
+        listed, merging, _post_processor(merging, read_config(file), ids.get("<s>", -1), ids.get("</s>", -1))
+    )
     collapse = Replace("collapse spaces", own(r"\s+"), " ")
     normalizers = (UnicodeForm("NFKC"), STRIP_LEFT, STRIP_RIGHT, collapse, mark_spaces("▁"), Prefix("▁", again=True))
     return replace(encoder, normalizers=normalizers, decoder=Chain((metaspace, byte_fallback)))

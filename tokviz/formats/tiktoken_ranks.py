@@ -1,4 +1,4 @@
-"""tiktoken's rank files, a base64 token and its rank on each line."""
+"""Lists of byte tokens in order of rank: tiktoken's (a base64 token and its rank on each line), and two like it."""
 
 import re
 from base64 import b64decode, b64encode
@@ -43,7 +43,7 @@ def from_ranks(ranks: Mapping[bytes, int], specials: Mapping[str, int], pattern:
     return ranked({rank: spell_bytes(token) for token, rank in ranks.items()}, specials, pattern)
 
 
-def _tiktoken_ranks_spelling(token: str) -> str:
+def _spelling(token: str) -> str:
     return "" if token == _EMPTY else spell_bytes(b64decode(token, validate=True))
 
 
@@ -52,7 +52,7 @@ def _fingerprint(file: File) -> str:
     return sha256(clean.encode()).hexdigest()
 
 
-def _tiktoken_ranks_read(file: File, pattern: str | None) -> Encoder:
+def _read_ranks(file: File, pattern: str | None) -> Encoder:
     spellings: dict[int, str] = {}
     ids: dict[str, int] = {}
     for number, line in enumerate(file.lines, 1):
@@ -60,7 +60,7 @@ def _tiktoken_ranks_read(file: File, pattern: str | None) -> Encoder:
             continue
         try:
             token, digits = line.split()
-            spelling, rank = _tiktoken_ranks_spelling(token), int(digits)
+            spelling, rank = _spelling(token), int(digits)
         except ValueError:
             raise file.error(f"expected a base64 token and its rank, found {line!r:.60}", number) from None
         if rank < 0 or rank in spellings or spelling in ids:
@@ -87,10 +87,10 @@ def _write(encoder: Encoder, path: Path) -> dict[Path, bytes]:
     return {path: b"".join(b"%s %d\n" % row for row in rows)}
 
 
-TIKTOKEN_RANKS_FORMAT = Format(
+TIKTOKEN = Format(
     "tiktoken",
     lambda file: re.match(rb"\s*(?:[A-Za-z0-9+/=]{4})+ +[0-9]+\s*(\n|\Z)", file.head),
-    _tiktoken_ranks_read,
+    _read_ranks,
     _write,
     takes_pattern=True,
     lacks_pattern=lambda file: _fingerprint(file) not in _OPENAI,
@@ -101,10 +101,10 @@ TIKTOKEN_RANKS_FORMAT = Format(
 )
 
 
-# MERGED: A length byte and that many bytes for each token, in order of id. Its program matches greedily, with no split.
+# A length byte and that many bytes for each token, in order of id. Its program matches greedily, with no split.
 
 
-def _length_prefixed_read(file: File, pattern: str | None) -> Encoder:
+def _read_length_prefixed(file: File, pattern: str | None) -> Encoder:
     spellings: dict[int, str] = {}
     at = 0
     while at < len(file.data):
@@ -120,12 +120,12 @@ def _length_prefixed_read(file: File, pattern: str | None) -> Encoder:
 
 
 # With no header to go by: it starts with a small length, which no text file does.
-LENGTH_PREFIXED_FORMAT = Format(
-    "length-prefixed", lambda file: 0 < file.data[0] < 9, _length_prefixed_read, takes_pattern=True
+LENGTH_PREFIXED = Format(
+    "length-prefixed", lambda file: 0 < file.data[0] < 9, _read_length_prefixed, takes_pattern=True
 )
 
 
-# MERGED: Mistral's tekken.json: tiktoken's ranks, moved up to make room for the special tokens.
+# Mistral's tekken.json: tiktoken's ranks, moved up to make room for the special tokens.
 #
 # As in mistral-common, no text gives a special token. A program puts in their ids itself.
 
@@ -158,7 +158,7 @@ def _tekken_spelling(entry: object, rank: int) -> str:
         raise WrongShape(f"the 'token_bytes' of rank {rank} are not base64") from None
 
 
-def _tekken_read(file: File, pattern: str | None) -> Encoder:
+def _read_tekken(file: File, pattern: str | None) -> Encoder:
     config = get(file.keys, "config", dict)
     specials = _special_tokens(file.keys, get(config, "default_num_special_tokens", int))
     vocab = get(file.keys, "vocab", list)
@@ -178,10 +178,10 @@ def _tekken_read(file: File, pattern: str | None) -> Encoder:
     )
 
 
-TEKKEN_FORMAT = Format(
+TEKKEN = Format(
     "tekken",
     lambda file: isinstance(file.keys.get("config"), dict) and isinstance(file.keys.get("vocab"), list),
-    _tekken_read,
+    _read_tekken,
     file_names=("tekken.json",),
     preference=1,
 )

@@ -12,9 +12,9 @@ from ..errors import TokvizError
 from ..pipeline.decoders import Chain, fuse
 from ..pipeline.encoder import Encoder
 from ..pipeline.special_tokens import AddedToken, PostProcessor
-from ..pipeline.splitters import AT_WHITESPACE, ByteSpelling, Splitter, between_words
+from ..pipeline.splitters import ByteSpelling, Splitter, between_words
 from ..pipeline.stage import Stage
-from ..pipeline.word_ends import MarkWordEnd, checked_marker, decode_words
+from ..pipeline.word_ends import checked_marker, with_word_ends
 from ..schemes.lexicon import Lexicon
 from ..schemes.rank_merge import RankMerge
 from ..schemes.scheme import Scheme
@@ -36,61 +36,6 @@ from .hf_config import finished, flags_of, named_alone, read_config, with_added,
 from .patterns import for_tokenizers, read_pattern
 from .tokenizer_classes import stages_by_config
 from .tokenizer_json_writing import BYTE_TABLE, LENGTH_KEYS, as_tokenizers_reads, word_ends_json, write_tokenizer_json
-
-# MERGED: Version 2.0 of tokenizer.json, which tokenizers 1.0 writes, restated as version 1.0.
-#
-# It moves the byte table into the model, and the marking of spaces into a stage of its own.
-
-
-def _restated(leaf: Json) -> Json:
-    restated = {"behavior": "Isolated", "invert": False, **leaf} if leaf["type"] == "Split" else {**leaf}
-    written = get(leaf, "pattern", dict, {}).get("Regex")
-    if isinstance(written, dict):
-        source = get(written, "pattern", str)
-        if get(written, "syntax", str) != "oniguruma":
-            source = for_tokenizers(read_pattern(source))
-        restated["pattern"] = {"Regex": source}
-    if "single" in leaf:
-        restated["special_tokens"] = {}
-        for layout in ("single", "pair"):
-            items = get_list(leaf, layout, dict, [])
-            restated[layout] = list(map(_template_item, items))
-            for ids in (get_list(item, "ids", int) for item in items if "ids" in item):
-                restated["special_tokens"][str(ids)] = {"id": str(ids), "ids": ids, "tokens": list(map(str, ids))}
-    return restated
-
-
-def _template_item(item: Json) -> Json:
-    type_id = item.get("type_id", 0)
-    if "ids" in item:
-        return {"SpecialToken": {"id": str(item["ids"]), "type_id": type_id}}
-    return {"Sequence": {"id": get(item, "seq", str), "type_id": type_id}}
-
-
-def as_version_1(spec: Json) -> Json:
-    parts = {kind: list(map(_restated, leaves(spec, kind))) for kind in SEQUENCE_KEYS}
-    marking: list[Json] = []
-    for leaf in leaves(spec, "piece_normalizer"):
-        if leaf["type"] not in ("Metaspace", "PrefixSpace"):
-            raise TokvizError(f"the piece normalizer {leaf['type']!r:.60} is not supported")
-        if leaf.get("whitespace_match") == "any_unicode":
-            parts["normalizer"].append({"type": "Replace", "pattern": {"Regex": r"\s+"}, "content": " "})
-            parts["normalizer"].append({"type": "Strip", "strip_left": False, "strip_right": True})
-        options = {"replacement": leaf.get("replacement", " "), "prepend_scheme": leaf.get("prepend", "always")}
-        marking.append({"type": "Metaspace", **options, "split": False})
-    parts["pre_tokenizer"] = marking + parts["pre_tokenizer"]
-    if get(spec, "model", dict).get("byte_level"):
-        parts["pre_tokenizer"].append(BYTE_TABLE)
-    return {**spec, **{kind: in_sequence(parts[kind], kind) for kind in SEQUENCE_KEYS}, "version": "1.0"}
-
-
-# MERGED: Giving an encoder an end-of-word marker (see pipeline/word_ends.py), and finding one in a saved file.
-
-
-def with_word_ends(encoder: Encoder, marker: str) -> Encoder:
-    """Any splitters that it has cut the words further, and each of their pieces gets the marker."""
-    marked = encoder.with_lexicon(replace(encoder.lexicon, end_of_word=marker))
-    return replace(marked, splitters=(AT_WHITESPACE, *encoder.splitters, MarkWordEnd()), decoder=decode_words)
 
 
 def without_word_ends(spec: Json) -> tuple[Json, str]:
@@ -240,14 +185,14 @@ def _space_marker(spec: Json) -> str:
     return ""
 
 
-def _frame(spec: Json, lexicon: Lexicon) -> PostProcessor:
-    frame = PostProcessor()
+def _post_processor(spec: Json, lexicon: Lexicon) -> PostProcessor:
+    added = PostProcessor()
     for outer in build(spec, "post_processor", POST_PROCESSORS):
-        frame = PostProcessor(outer.before + frame.before, frame.after + outer.after)
-    for id in frame.ids:
+        added = PostProcessor(outer.before + added.before, added.after + outer.after)
+    for id in added.ids:
         if id not in lexicon.spellings:
             raise TokvizError(f"the post-processor adds the id {id!r:.60}, which is not in the vocabulary")
-    return frame
+    return added
 
 
 def _is_sentencepiece_bpe(lexicon: Lexicon, splitters: Sequence[Stage]) -> bool:
@@ -289,12 +234,58 @@ def from_json(spec: Json) -> Encoder:
         normalizers=normalizers,
         splitters=splitters,
         spelling=spelling,
-        post_processor=_frame(spec, lexicon),
+        post_processor=_post_processor(spec, lexicon),
         decoder=Chain(links),
         as_written={kind: spec.get(kind) for kind in SEQUENCE_KEYS},
         about={key: spec[key] for key in LENGTH_KEYS if get(spec, key, dict, {})},
     )
     return with_word_ends(encoder, marker) if marker else encoder
+
+
+# Version 2.0, which tokenizers 1.0 writes, restated as version 1.0. It moves the byte table into the model, and the
+# marking of spaces into a stage of its own.
+
+
+def _restated(leaf: Json) -> Json:
+    restated = {"behavior": "Isolated", "invert": False, **leaf} if leaf["type"] == "Split" else {**leaf}
+    written = get(leaf, "pattern", dict, {}).get("Regex")
+    if isinstance(written, dict):
+        source = get(written, "pattern", str)
+        if get(written, "syntax", str) != "oniguruma":
+            source = for_tokenizers(read_pattern(source))
+        restated["pattern"] = {"Regex": source}
+    if "single" in leaf:
+        restated["special_tokens"] = {}
+        for layout in ("single", "pair"):
+            items = get_list(leaf, layout, dict, [])
+            restated[layout] = list(map(_template_item, items))
+            for ids in (get_list(item, "ids", int) for item in items if "ids" in item):
+                restated["special_tokens"][str(ids)] = {"id": str(ids), "ids": ids, "tokens": list(map(str, ids))}
+    return restated
+
+
+def _template_item(item: Json) -> Json:
+    type_id = item.get("type_id", 0)
+    if "ids" in item:
+        return {"SpecialToken": {"id": str(item["ids"]), "type_id": type_id}}
+    return {"Sequence": {"id": get(item, "seq", str), "type_id": type_id}}
+
+
+def as_version_1(spec: Json) -> Json:
+    parts = {kind: list(map(_restated, leaves(spec, kind))) for kind in SEQUENCE_KEYS}
+    marking: list[Json] = []
+    for leaf in leaves(spec, "piece_normalizer"):
+        if leaf["type"] not in ("Metaspace", "PrefixSpace"):
+            raise TokvizError(f"the piece normalizer {leaf['type']!r:.60} is not supported")
+        if leaf.get("whitespace_match") == "any_unicode":
+            parts["normalizer"].append({"type": "Replace", "pattern": {"Regex": r"\s+"}, "content": " "})
+            parts["normalizer"].append({"type": "Strip", "strip_left": False, "strip_right": True})
+        options = {"replacement": leaf.get("replacement", " "), "prepend_scheme": leaf.get("prepend", "always")}
+        marking.append({"type": "Metaspace", **options, "split": False})
+    parts["pre_tokenizer"] = marking + parts["pre_tokenizer"]
+    if get(spec, "model", dict).get("byte_level"):
+        parts["pre_tokenizer"].append(BYTE_TABLE)
+    return {**spec, **{kind: in_sequence(parts[kind], kind) for kind in SEQUENCE_KEYS}, "version": "1.0"}
 
 
 FORMAT = Format(

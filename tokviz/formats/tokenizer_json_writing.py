@@ -22,11 +22,12 @@ from .file import Json
 from .hf_config import ADDED_FLAGS
 from .patterns import for_tokenizers
 
-# MERGED: Unigram scores as tokenizers parses them. Its parser can be one bit off, and that bit decides some ties.
-
 
 def as_tokenizers_reads(digits: str) -> float:
-    """It takes the digits as a whole number, and scales that by a power of ten."""
+    """A score as tokenizers parses it, which can be one bit off. That bit decides some ties.
+
+    It takes the digits as a whole number, and scales that by a power of ten.
+    """
     mantissa, _, exponent = digits.lower().partition("e")
     whole, _, fraction = mantissa.partition(".")
     if len(whole) > 300 or len(exponent) > 6:
@@ -102,18 +103,18 @@ def _component(encoder: Encoder, kind: str, stages: Sequence[Stage], builders: B
     return in_sequence(parts, kind)
 
 
-def frame_json(frame: PostProcessor, spellings: Mapping[int, str]) -> Json | None:
-    if not frame.ids:
+def post_processor_json(added: PostProcessor, spellings: Mapping[int, str]) -> Json | None:
+    if not added.ids:
         return None
-    before = [{"SpecialToken": {"id": spellings[id], "type_id": 0}} for id in frame.before]
-    after = [{"SpecialToken": {"id": spellings[id], "type_id": 0}} for id in frame.after]
+    before = [{"SpecialToken": {"id": spellings[id], "type_id": 0}} for id in added.before]
+    after = [{"SpecialToken": {"id": spellings[id], "type_id": 0}} for id in added.after]
     single = [*before, {"Sequence": {"id": "A", "type_id": 0}}, *after]
     return {
         "type": "TemplateProcessing",
         "single": single,
         "pair": [*single, {"Sequence": {"id": "B", "type_id": 1}}, *after],
         "special_tokens": {
-            spellings[id]: {"id": spellings[id], "ids": [id], "tokens": [spellings[id]]} for id in frame.ids
+            spellings[id]: {"id": spellings[id], "ids": [id], "tokens": [spellings[id]]} for id in added.ids
         },
     }
 
@@ -140,7 +141,7 @@ def _model_json(encoder: Encoder) -> Json:
 
 
 def word_ends_json(marker: str, byte_level: bool) -> Json:
-    """The components that do what `MARKED_WORDS` do. tokenizers passes over the key "end_of_word", which labels need.
+    """The components that do what `MARKED_WORDS` do. tokenizers ignores the key "end_of_word", which labels need.
 
     Its own `end_of_word_suffix` is another thing, a part of the last character from the start, and none of its
     pre-tokenizers adds to a word's end. So a normalizer puts the space in, and the split keeps it with its word.
@@ -176,9 +177,9 @@ def _stages_json(encoder: Encoder) -> Json:
 def write_tokenizer_json(encoder: Encoder, path: Path) -> dict[Path, bytes]:
     stages = _stages_json(encoder)
     written = encoder.as_written or {}
-    frames = build(written, "post_processor", POST_PROCESSORS)
-    is_frame_as_written = len(frames) > 1 or (frames or (PostProcessor(),)) == (encoder.post_processor,)
-    own_frame = frame_json(encoder.post_processor, encoder.lexicon.spellings)
+    processors = build(written, "post_processor", POST_PROCESSORS)
+    is_as_written = len(processors) > 1 or (processors or (PostProcessor(),)) == (encoder.post_processor,)
+    own = post_processor_json(encoder.post_processor, encoder.lexicon.spellings)
     spec = {
         "version": "1.0",
         **{key: encoder.about[key] for key in LENGTH_KEYS if key in encoder.about},
@@ -188,7 +189,7 @@ def write_tokenizer_json(encoder: Encoder, path: Path) -> dict[Path, bytes]:
         ],
         "normalizer": stages["normalizer"],
         "pre_tokenizer": stages["pre_tokenizer"],
-        "post_processor": written.get("post_processor") if is_frame_as_written else own_frame,
+        "post_processor": written.get("post_processor") if is_as_written else own,
         "decoder": stages["decoder"],
         "model": _model_json(encoder),
     }

@@ -6,20 +6,18 @@ Also the two in one file: bare `{"vocab": …, "merges": …}` JSON.
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from ..errors import TokvizError, as_int, checked_list
+from ..errors import TokvizError
 from ..pipeline.encoder import Encoder
 from ..pipeline.normalizers import Prefix, UnicodeForm
 from ..pipeline.special_tokens import PostProcessor
 from ..pipeline.splitters import PATTERNS
-from ..schemes.lexicon import ALPHABET, MergeRule, Pair, read_bytes, spell_bytes
+from ..schemes.lexicon import ALPHABET, MergeRule, Pair, read_bytes
 from .bpe import bpe_encoder, default_pattern, merge_error, merge_list, pair_ranks, pattern_of, spellings_of
-from .file import File, FileError, Format, Json, check_lengths, expect, get, get_list
-from .hf_config import finished, read_config, with_asked_frame, with_config, with_frame
+from .file import File, FileError, Format, Json, expect, get, get_list
+from .hf_config import finished, read_config, with_asked_bos_and_eos, with_bos_and_eos, with_config
 from .patterns import named_splitters
 from .tokenizer_classes import QWEN2, ROBERTA, TokenizerClass, class_of
 
@@ -75,7 +73,11 @@ def _as_class(kind: TokenizerClass, ids: dict[str, int], merges: dict[Pair, Merg
         splitters = (*named_splitters(_QWEN2_PATTERN), *prefix)
         encoder = replace(encoder, normalizers=(UnicodeForm("NFC"),), splitters=splitters)
     encoder = with_config(encoder, {**kind.roles, **config})
-    return with_frame(encoder, "cls_token", "sep_token") if kind is ROBERTA else with_asked_frame(encoder, config)
+    return (
+        with_bos_and_eos(encoder, "cls_token", "sep_token")
+        if kind is ROBERTA
+        else with_asked_bos_and_eos(encoder, config)
+    )
 
 
 def _without_class(ids: dict[str, int], merges: dict[Pair, MergeRule], pattern: str | None, config: Json) -> Encoder:
@@ -87,7 +89,7 @@ def _without_class(ids: dict[str, int], merges: dict[Pair, MergeRule], pattern: 
     if config.get("add_prefix_space"):
         encoder = replace(encoder, splitters=(Prefix(" "), *encoder.splitters))
     is_asked = config.get("add_bos_token") or config.get("add_eos_token")
-    return with_asked_frame(encoder, config) if is_asked else encoder
+    return with_asked_bos_and_eos(encoder, config) if is_asked else encoder
 
 
 def _both(file: File) -> tuple[File, File]:
@@ -194,69 +196,3 @@ BARE = Format(
     _read_bare,
     takes_pattern=True,
 )
-
-
-# MERGED: The pair `(vocab, merges)` that Stanford's CS336 assignment trains: id → bytes, and the pairs of bytes in
-# order.
-
-
-def is_vocab_and_merges(source: Any) -> bool:
-    return isinstance(source, tuple | list) and len(source) == 2 and any(isinstance(each, Mapping) for each in source)
-
-
-def _ids(vocab: Any) -> dict[bytes, int]:
-    if not isinstance(vocab, Mapping):
-        raise TokvizError("the vocab comes first, and is a dict")
-    ids: dict[bytes, int] = {}
-    for key, token in vocab.items():
-        id = as_int(key)
-        if id is None or id < 0 or not isinstance(token, bytes) or not token:
-            raise TokvizError(f"the vocab goes from id to bytes, as in 97: b'a', but has {key!r:.40}: {token!r:.40}")
-        if token in ids:
-            raise TokvizError(f"{token!r:.60} has two ids, {ids[token]} and {id}")
-        ids[token] = id
-    check_lengths(map(len, ids))
-    for byte in range(256):
-        if bytes([byte]) not in ids:
-            raise TokvizError(f"the vocab needs all 256 single bytes, and lacks bytes([{byte}])")
-    return ids
-
-
-def _pairs(merges: Any, ids: Mapping[bytes, int]) -> list[tuple[bytes, bytes]]:
-    pairs = []
-    for rank, merge in enumerate(checked_list(merges, "the merges", "[(b'a', b'b')]")):
-        match merge:
-            case [bytes(left), bytes(right)]:
-                pairs.append((left, right))
-            case _:
-                raise merge_error(f"a merge is a pair of bytes, such as (b'a', b'b'), not {merge!r:.60}", rank)
-        for token in (left, right, left + right):
-            if token not in ids:
-                raise merge_error(f"the merge {merge!r:.80} needs {token!r:.60}, which is not in the vocab", rank)
-    return pairs
-
-
-def _special_text(token: bytes, ids: Mapping[bytes, int]) -> str:
-    """A token that no merge builds is special, unless it looks as if its merge were missing."""
-    with suppress(UnicodeDecodeError):
-        text = token.decode()
-        is_two_tokens = any(token[:at] in ids and token[at:] in ids for at in range(1, len(token)))
-        if BRACKETED.fullmatch(text) or not is_two_tokens:
-            return text
-    raise TokvizError(f"no merge builds {token!r:.60} (id {ids[token]}), so the merges are cut off or another vocab's")
-
-
-def from_vocab_and_merges(vocab: Any, merges: Any, pattern: str | None = None) -> Encoder:
-    try:
-        ids = _ids(vocab)
-        pairs = _pairs(merges, ids)
-        built = {left + right for left, right in pairs}
-        specials = {_special_text(token, ids): id for token, id in ids.items() if len(token) > 1 and token not in built}
-        pattern = pattern or default_pattern(left + right for left, right in pairs)
-    except TokvizError as refusal:
-        raise TokvizError(f"In (vocab, merges), {refusal}.") from None
-    spelled = {spell_bytes(token): id for token, id in ids.items()}
-    # Merges are applied in order, so one that is repeated has already been made.
-    ranks = pair_ranks((tuple(map(spell_bytes, pair)) for pair in dict.fromkeys(pairs)), spelled, merge_error)
-    spellings = {id: spelling for spelling, id in spelled.items()}
-    return bpe_encoder(spellings, specials, named_splitters(pattern), byte_level=True, merges=ranks)

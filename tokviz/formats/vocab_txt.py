@@ -10,10 +10,10 @@ from ..pipeline.encoder import Encoder
 from ..pipeline.special_tokens import PostProcessor
 from ..schemes.wordpiece import WordPiece
 from .file import File, Format, Json
-from .hf_config import content_of, finished, read_config, with_config, with_frame
+from .hf_config import content_of, finished, read_config, with_bos_and_eos, with_config
 from .tokenizer_classes import BERT, bert_normalizer, class_of
 from .tokenizer_json import from_json
-from .tokenizer_json_writing import frame_json
+from .tokenizer_json_writing import post_processor_json
 
 
 def bert_like(tokens: Iterable[str], config: Json, split: Json | None = None) -> Encoder:
@@ -23,14 +23,14 @@ def bert_like(tokens: Iterable[str], config: Json, split: Json | None = None) ->
     names = {role: content_of(config.get(role) or usual) for role, usual in BERT.roles.items()}
     # An uncased vocabulary has no capitals outside its bracketed tokens.
     cased = any(re.search("[A-Z]", token) for token in ids if not re.fullmatch(r"\[.+\]|<.+>", token))
-    frame = PostProcessor()
+    cls_and_sep = PostProcessor()
     if names["cls_token"] in ids and names["sep_token"] in ids:
-        frame = PostProcessor((ids[names["cls_token"]],), (ids[names["sep_token"]],))
+        cls_and_sep = PostProcessor((ids[names["cls_token"]],), (ids[names["sep_token"]],))
     encoder = from_json(
         {
             "normalizer": bert_normalizer(config, lowercase=not cased),
             "pre_tokenizer": split or {"type": "BertPreTokenizer"},
-            "post_processor": frame_json(frame, spellings),
+            "post_processor": post_processor_json(cls_and_sep, spellings),
             "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
             "model": {
                 "type": "WordPiece",
@@ -54,7 +54,7 @@ def _read(file: File, pattern: str | None) -> Encoder:
     config = read_config(file, file.stands_for_folder)
     if class_of(config, "vocab.txt"):
         encoder = bert_like(tokens, {"do_lower_case": True, **BERT.roles, **config})
-        encoder = with_frame(encoder, "cls_token", "sep_token")
+        encoder = with_bos_and_eos(encoder, "cls_token", "sep_token")
     else:
         encoder = bert_like(tokens, config)
     return finished(file, encoder, config)

@@ -45,7 +45,7 @@ class SentencePieceDecoder:
                 parts.append("".join(lexicon.spellings[id] for id in run))
             else:
                 parts.append(self._decode(lexicon, run))
-        return " ".join(filter(None, parts))  # each stretch was encoded with a space in front
+        return " ".join(filter(None, parts))  # each part was encoded with a space in front
 
     def _own_id(self, lexicon: Lexicon, id: int) -> int:
         return int(self.processor.piece_to_id(lexicon.spellings[id]))
@@ -66,22 +66,22 @@ def decode_bytes(decoder: Decoder, lexicon: Lexicon, ids: list[int]) -> bytes:
         whole = b"".join(lexicon.bytes_of[id] for id in ids)
         return whole.removesuffix(b" ") if lexicon.end_of_word else whole
     broken: list[int] = []  # the latest run of byte tokens that is not UTF-8
-    stretch: list[int] = []  # the tokens since then
+    rest: list[int] = []  # the tokens since then
 
-    def text_of_stretch() -> bytes:
+    def text_of_rest() -> bytes:
         # A decoder strips the first token's space, so it is given what came before too.
-        return decoder(lexicon, broken + stretch).removeprefix(decoder(lexicon, broken)).encode()
+        return decoder(lexicon, broken + rest).removeprefix(decoder(lexicon, broken)).encode()
 
     parts = []
     for are_bytes, group in groupby(ids, key=lambda id: id in lexicon.fallback_bytes):
         run = list(group)
         data = b"".join(lexicon.bytes_of[id] for id in run)
         if are_bytes and data.decode(errors="ignore").encode() != data:
-            parts += [text_of_stretch(), data]
-            broken, stretch = run, []
+            parts += [text_of_rest(), data]
+            broken, rest = run, []
         else:
-            stretch += run
-    return b"".join(parts) + text_of_stretch()
+            rest += run
+    return b"".join(parts) + text_of_rest()
 
 
 def fuse(tokens: list[str], separator: str = "") -> list[str]:
@@ -95,8 +95,8 @@ def byte_level(tokens: list[str]) -> list[str]:
 def byte_fallback(tokens: list[str]) -> list[str]:
     decoded: list[str] = []
     for are_bytes, run in groupby(tokens, key=lambda token: bool(_BYTE_TOKEN.fullmatch(token))):
-        stretch = list(run)
-        decoded += _decode_run(stretch) if are_bytes else stretch
+        group = list(run)
+        decoded += _decode_run(group) if are_bytes else group
     return decoded
 
 

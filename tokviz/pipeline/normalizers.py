@@ -219,14 +219,14 @@ class Precompiled(WithoutCaches, Rewriter):
 
     @cached_property
     def _suspects(self) -> re.Pattern[str]:
-        """Stretches that may change: all but the ASCII that the map leaves alone, with a neighbour each side."""
+        """Runs of text that may change: all but the ASCII that the map leaves alone, with a neighbour each side."""
         plain = "".join(chr(code) for code in range(32, 127) if self._lookup(chr(code)) is None)
         other = f"[^{re.escape(plain)}]" if plain else "."
         return re.compile(f"(?s).?{other}(?:.?{other})*+.?")
 
     @cached_property
     def _changes(self) -> Callable[[str], list[Edit]]:
-        """The edits of one stretch. The same few, such as a line end between two letters, come again and again."""
+        """The edits of one run. The same few, such as a line end between two letters, come again and again."""
         return lru_cache(maxsize=10_000)(lambda run: list(self._edit(run)))
 
     def _edit(self, run: str) -> Iterator[Edit]:
@@ -239,7 +239,7 @@ class Precompiled(WithoutCaches, Rewriter):
                 start += len(part)
 
     def edits(self, text: str) -> Iterator[Edit]:
-        for run in self._suspects.finditer(text):
-            at, stretch = run.start(), run[0]
-            for start, end, new in self._changes(stretch) if len(stretch) < 50 else self._edit(stretch):
+        for found in self._suspects.finditer(text):
+            at, run = found.start(), found[0]
+            for start, end, new in self._changes(run) if len(run) < 50 else self._edit(run):
                 yield Edit(at + start, at + end, new)

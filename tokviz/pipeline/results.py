@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import NamedTuple, overload
 
 from ..caching import WithoutCaches
-from ..display import HtmlRepr, Result, table
+from ..display import DataFrame, HtmlRepr, Result, table
 from ..errors import TokvizError
 from ..labels import label, plural, shorten
 from ..schemes.lexicon import GAP, Lexicon, Match
@@ -16,9 +16,6 @@ from ..schemes.scheme import Step
 from .encoder import Encoder
 from .piece import Piece, Range, Token, tokens_of
 from .special_tokens import PostProcessor, usual_bos_and_eos
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Placed(NamedTuple):
@@ -155,7 +152,7 @@ class Tokenization(Result, WithoutCaches, Sequence[Token]):
         targets.inputs = self
         return targets
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per token."""
         return table(self, Token._fields)
 
@@ -194,7 +191,7 @@ class Trace(Result):
         """The steps of all pieces, in order."""
         return [step for piece in self.pieces for step in piece.record.steps]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per step. `start` and `end` index the piece's symbols; `rank` is empty but for merges."""
         rows = []
         for index, piece in enumerate(self.pieces):
@@ -255,7 +252,7 @@ class Stages(HtmlRepr):
 
     tokens: Tokenization
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per stage: what it is here, and the labels of the parts that it hands on."""
         rows = ((stage, how, [text for text, _ in parts]) for stage, how, parts in stage_outputs(self.tokens))
         return table(rows, ["stage", "how", "parts"])

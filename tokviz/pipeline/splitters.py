@@ -159,7 +159,7 @@ class AtDelimiters(Splitter):
         return not self.pattern.compiled.search(text, first_possible_cut)
 
     def _parts(self, text: str) -> Iterator[tuple[int, int, bool]]:
-        """The whole text in stretches, each marked if it is a delimiter."""
+        """The whole text in ranges, each marked if it is a delimiter."""
         done, previous = 0, None
         for start, end in self.pattern.ranges(text):
             if start == end and start == previous:

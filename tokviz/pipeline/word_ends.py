@@ -9,12 +9,13 @@ however the marker is written, and decoding has nothing to translate. Only label
 ('er</w>', b'er ')
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import TokvizError, checked_text
 from ..labels import visible
 from ..schemes.lexicon import Lexicon
 from .decoders import concatenate
+from .encoder import Encoder
 from .piece import Edit
 from .splitters import AT_WHITESPACE
 from .stage import Rewriter
@@ -35,6 +36,12 @@ MARKED_WORDS = (AT_WHITESPACE, MarkWordEnd())
 
 def decode_words(lexicon: Lexicon, ids: list[int]) -> str:
     return concatenate(lexicon, ids).removesuffix(" ")
+
+
+def with_word_ends(encoder: Encoder, marker: str) -> Encoder:
+    """Any splitters that it has cut the words further, and each of their pieces gets the marker."""
+    marked = encoder.with_lexicon(replace(encoder.lexicon, end_of_word=marker))
+    return replace(marked, splitters=(AT_WHITESPACE, *encoder.splitters, MarkWordEnd()), decoder=decode_words)
 
 
 def checked_marker(marker: object) -> str:

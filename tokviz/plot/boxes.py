@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..stats.documents import warn
+from ..errors import warn
 from .style import GREY, INK, clipped, drawable, literal, room_in, text_width, wrapped
 
 if TYPE_CHECKING:

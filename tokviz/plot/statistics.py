@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
+from ..display import DataFrame
 from ..errors import TokvizError, one_of
 from ..formats.loading import Loadable, load, load_all
 from ..stats import corpora, disagreement
@@ -18,7 +19,6 @@ from .style import INK, PALETTE, axes, colour, drawable, heat_map, legend, liter
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
 LONGEST = 20
@@ -129,7 +129,7 @@ def scheme_disagreement(
     return ax
 
 
-# MERGED: Figures of a training history.
+# Figures of a training history.
 
 POINTS = 16
 
@@ -154,9 +154,9 @@ def compression(
     """Bytes per token against vocabulary size, on the training text and on text that it never saw."""
     if not isinstance(training, Training):
         raise TokvizError("compression needs the result of train().")
-    steps = sorted({round(training.history.steps * (at / POINTS) ** 2) for at in range(POINTS + 1)})
-    tokenizers, counts = [training.at(step) for step in steps], training.history.token_counts
-    curves = {"training text": [training.history.bytes / counts[step] for step in steps]}
+    steps = sorted({round(training.steps * (at / POINTS) ** 2) for at in range(POINTS + 1)})
+    tokenizers, counts = [training.at(step) for step in steps], training.token_counts
+    curves = {"training text": [training.bytes / counts[step] for step in steps]}
     if held_out is not None:
         sources = documents(held_out, encoding)
         if not sources:
@@ -177,7 +177,7 @@ def compression(
     return ax
 
 
-# MERGED: Figures of what each language costs. A cost never stands without the share of the text that was lost.
+# Figures of what each language costs. A cost never stands without the share of the text that was lost.
 
 MOST_BARS = 30
 MISLEADING = 0.01  # with more of its text lost than this, a cost is not drawn as if it were sound
@@ -191,12 +191,12 @@ def _caption(cost: float, lost_share: float) -> str:
     return f"{_times(cost)}, {lost(lost_share)}" if lost_share > 0 else _times(cost)
 
 
-def _check_reference(frame: "pd.DataFrame", relative_to: str) -> None:
+def _check_reference(frame: DataFrame, relative_to: str) -> None:
     if frame["cost"].isna().any():
         raise TokvizError(f"The text of {relative_to!r:.60} comes to no tokens, so nothing has a cost relative to it.")
 
 
-def _bars(ax: "Axes", frame: "pd.DataFrame", languages: list[str]) -> None:
+def _bars(ax: "Axes", frame: DataFrame, languages: list[str]) -> None:
     names = list(frame["tokenizer"].unique())
     height = 0.8 / len(names)
     name_rows(ax, languages)
@@ -222,7 +222,7 @@ def _bars(ax: "Axes", frame: "pd.DataFrame", languages: list[str]) -> None:
     ax.set_xlim(0, right)
 
 
-def _heat(ax: "Axes", frame: "pd.DataFrame", languages: list[str]) -> None:
+def _heat(ax: "Axes", frame: DataFrame, languages: list[str]) -> None:
     from matplotlib.colors import LogNorm
 
     names = list(frame["tokenizer"].unique())

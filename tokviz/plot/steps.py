@@ -13,12 +13,10 @@ from ..errors import TokvizError, checked_path, whole_number
 from ..files import write_atomically
 from ..labels import number, plural, shorten
 from ..pipeline.results import Trace
-from ..schemes.greedy_trie import Walk
-from ..schemes.rank_merge import MergeStep, worth
-from ..schemes.scheme import Candidate, Record, Step, replay
-from ..schemes.unigram import Arrival, ReadBack, stated
-from ..schemes.wordpiece import Shortening
-from ..training.history import Merge, Rival, Training
+from ..schemes.rank_merge import MergeStep
+from ..schemes.scheme import Record, replay
+from ..training.history import Merge, Training
+from ..training.merge_queue import Candidate
 from .boxes import Box, Line, Panel, fitted
 from .style import PALETTE, PLAIN, TINTS, room_in
 
@@ -48,16 +46,6 @@ def _row(title: str, boxes: Sequence[Box]) -> Panel:
     return Panel(title, [Line(shown)])
 
 
-def _value(step: Step, candidate: Candidate) -> str:
-    if isinstance(step, MergeStep):
-        return "no merge" if candidate.value is None else worth(step.record.lexicon, candidate.value)
-    if isinstance(step, Arrival | ReadBack) and candidate.value is not None:
-        return stated(candidate.value, step.counting)
-    if isinstance(step, Walk | Shortening):
-        return "no token" if candidate.value is None else f"id {candidate.value}"
-    return "" if candidate.value is None else number(candidate.value)
-
-
 def _trace_slide(trace: Trace, places: Sequence[tuple[Record, int]], at: int) -> Slide:
     record, done = places[at]
     step = record.steps[done]
@@ -69,7 +57,7 @@ def _trace_slide(trace: Trace, places: Sequence[tuple[Record, int]], at: int) ->
     boxes = [Box(shorten(label), "", TINTS[0] if step.start <= start < step.end else PLAIN) for label, start in parts]
     before = _row(f"The piece {record.quoted(0, len(record.piece))}", boxes)
     slide = [Panel(heading), before]
-    if candidates := [_box(each.label, _value(step, each), won=each.won) for each in step.candidates]:
+    if candidates := [_box(each.label, step.value_of(each), won=each.won) for each in step.candidates]:
         slide.append(_row("Candidates", candidates))
     if step.made:
         tokens = replay(record.initial, record.steps[: done + 1])
@@ -78,28 +66,27 @@ def _trace_slide(trace: Trace, places: Sequence[tuple[Record, int]], at: int) ->
 
 
 def _training_slide(training: Training, at: int) -> Slide:
-    history = training.history
     made = None
     if training.rounds:
-        heading = f"Round {at + 1:,} of {history.steps:,}"
+        heading = f"Round {at + 1:,} of {training.steps:,}"
         dropped = [_box(label, f"loss {number(loss)}", won=False) for label, loss in training.rounds[at].dropped]
         choice = _row("Dropped, the most useful first", dropped)
     else:
         merge = training.merges[at]
         made = merge.id
-        heading = f"Merge {at + 1:,} of {history.steps:,} · rank {at:,}"
-        by_score = history.settings.method.by_likelihood
+        heading = f"Merge {at + 1:,} of {training.steps:,} · rank {at:,}"
+        by_score = training.settings.method.by_likelihood
         boxes = []
-        pairs: list[Merge | Rival] = [merge, *merge.runners_up]
+        pairs: list[Merge | Candidate] = [merge, *merge.runners_up]
         for pair in pairs:
             below = f"score {pair.score:.3g}" if by_score else plural(pair.count, "time")
             boxes.append(_box(" + ".join(pair.labels), below, won=pair is merge))
         choice = _row("The best pairs", boxes)
-    tokens = training.at(at + 1).tokenize(history.excerpt[:EXCERPT])
+    tokens = training.at(at + 1).tokenize(training.excerpt[:EXCERPT])
     afterwards = _row(
         "Tokens of the corpus's opening, afterwards", [_box(each.label, won=each.id == made) for each in tokens]
     )
-    return [Panel(heading), choice, afterwards, Panel(history.explanation(at))]
+    return [Panel(heading), choice, afterwards, Panel(training.explanation(at))]
 
 
 def slides(result: Trace | Training, steps: Iterable[int] | None = None) -> list[Slide]:
@@ -108,7 +95,7 @@ def slides(result: Trace | Training, steps: Iterable[int] | None = None) -> list
         count = len(places)
         slide_at = partial(_trace_slide, result, places)
     elif isinstance(result, Training):
-        count = result.history.steps
+        count = result.steps
         slide_at = partial(_training_slide, result)
     else:
         raise TokvizError(f"save_steps takes what trace() or train() returned, not {type(result).__name__}.")

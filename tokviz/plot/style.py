@@ -125,8 +125,6 @@ def name_rows(ax: "Axes", names: list[str]) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-# MERGED: A table of numbers as a heat map, with labels that fit their cells.
-
 NAME_SIZE = 9
 
 

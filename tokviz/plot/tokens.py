@@ -18,7 +18,6 @@ from .style import GREY, INK, PLAIN, TINTS, axes, drawable, literal, room_in
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# MERGED: A tokenization as lines of boxes, broken and indented as its text is.
 
 _LOOKS = {"special": ("#30343c", "white"), "unknown": ("#b3261e", "white"), "gap": ("#fde7e5", "#8c1d18")}
 
@@ -47,6 +46,7 @@ def _in_order(tokens: Tokenization) -> list[Drawn]:
 
 
 def token_lines(tokens: Tokenization, ids: bool) -> list[Line]:
+    """Lines of boxes, broken and indented as the text is."""
     text = tokens.text
     drawn = _in_order(tokens)
     lines = [Line([])]

@@ -102,6 +102,9 @@ class Walk(Step):
             for token in self.passed
         ]
 
+    def value_of(self, candidate: Candidate) -> str:
+        return f"id {candidate.value}"
+
     @property
     def explanation(self) -> str:
         record = self.record

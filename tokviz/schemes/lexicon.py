@@ -152,7 +152,7 @@ class Lexicon(SharedOnArrival):
         return max(map(len, self.ids), default=0)
 
     def read(self, spelling: str) -> bytes:
-        """The text behind a stretch of a piece."""
+        """The text behind a range of a piece."""
         if self.byte_level:
             return read_bytes(spelling)
         if self.space:
@@ -168,7 +168,7 @@ class Lexicon(SharedOnArrival):
         return marker.join(spelled_out.join(map(label, word.split(marker.encode()))) for word in data.split(b" "))
 
     def spell(self, piece: str, start: int, end: int) -> str:
-        """How a token over that stretch of a piece is spelled: marked if it is inside the word, or ends it."""
+        """How a token over that range of a piece is spelled: marked if it is inside the word, or ends it."""
         prefix = self.prefix if start > 0 else ""
         suffix = self.suffix if end == len(piece) else ""
         return prefix + piece[start:end] + suffix

@@ -167,7 +167,7 @@ class MergeStep(Step):
         return pairs_on(self.record, self.tokens_before, self.left)
 
     def value_of(self, candidate: Candidate) -> str:
-        return "–" if candidate.value is None else worth(self.record.lexicon, candidate.value).partition(" ")[2]
+        return "no merge" if candidate.value is None else worth(self.record.lexicon, candidate.value)
 
     @property
     def explanation(self) -> str:

@@ -45,8 +45,8 @@ class Step:
         return []
 
     def value_of(self, candidate: Candidate) -> str:
-        """A candidate's value, as the explanation would write it."""
-        return "–" if candidate.value is None else number(candidate.value)
+        """A candidate's value in words, for every view."""
+        return "" if candidate.value is None else number(candidate.value)
 
     @property
     def explanation(self) -> str:

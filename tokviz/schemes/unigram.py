@@ -161,8 +161,8 @@ def shown(total: float, counting: bool) -> float:
     return int(-total) % UNCOVERED if counting else total
 
 
-def stated(total: float, counting: bool) -> str:
-    return plural(int(shown(total, counting)), "token") if counting else f"total {number(total)}"
+def stated(value: float, counting: bool) -> str:
+    return plural(int(value), "token") if counting else f"total {number(value)}"
 
 
 def addition(edge: Edge, counting: bool) -> str:
@@ -176,11 +176,18 @@ def addition(edge: Edge, counting: bool) -> str:
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Arrival(Step):
+class LatticeStep(Step):
+    counting: bool
+
+    def value_of(self, candidate: Candidate) -> str:
+        return stated(candidate.value or 0, self.counting)
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Arrival(LatticeStep):
     """The choice of the best way to reach position `end`."""
 
     edges: Sequence[Edge]  # the winner first
-    counting: bool
 
     @property
     def candidates(self) -> list[Candidate]:
@@ -209,11 +216,10 @@ class Arrival(Step):
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class ReadBack(Step):
+class ReadBack(LatticeStep):
     """Following the best edges back from the end."""
 
     arrivals: Arrivals
-    counting: bool
 
     def paths(self, start: int, end: int) -> list[Trail]:
         """The path taken between two of its cuts, then the two best others that the lattice held."""
@@ -245,15 +251,12 @@ class ReadBack(Step):
 
     @property
     def explanation(self) -> str:
-        best, *others = self.paths(self.start, self.end)
-        total = stated(best.total, self.counting)
-        result = f"Read the best choices back from the end: {self.record.quoted_cut(self.made)}, {total}."
-        if not others:
+        paths = self.paths(self.start, self.end)
+        totals = [stated(shown(path.total, self.counting), self.counting) for path in paths]
+        result = f"Read the best choices back from the end: {self.record.quoted_cut(self.made)}, {totals[0]}."
+        if len(paths) == 1:
             return Sentence(f"{result} There is no other path.")
-        second = others[0]
-        return Sentence(
-            f"{result} The runner-up is {quote_cut(self._labels(second))}, {stated(second.total, self.counting)}."
-        )
+        return Sentence(f"{result} The runner-up is {quote_cut(self._labels(paths[1]))}, {totals[1]}.")
 
 
 def lattice_steps(
@@ -267,5 +270,5 @@ def lattice_steps(
         edges.sort(key=lambda edge: (edge.token != last[end], -edge.total))
         arrivals[end] = edges
         totals.append(edges[0].total)
-        steps.append(Arrival(record, (), last[end].start, end, edges, counting))
-    return [*steps, ReadBack(record, result, 0, len(record.piece), arrivals, counting)]
+        steps.append(Arrival(record, (), last[end].start, end, counting, edges))
+    return [*steps, ReadBack(record, result, 0, len(record.piece), counting, arrivals)]

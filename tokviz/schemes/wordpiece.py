@@ -74,6 +74,9 @@ class Shortening(Step):
             tries.append(Candidate(self.label, self.start, self.end, self.made[0].id, won=True))
         return tries
 
+    def value_of(self, candidate: Candidate) -> str:
+        return "no token" if candidate.value is None else f"id {candidate.value}"
+
     @property
     def explanation(self) -> str:
         if self.end == self.start:

@@ -1,1 +1,1 @@
-"""The course as a static site, in which Python runs in the browser."""
+"""The course as a static site: build.py writes it, and live.py runs its front page."""

@@ -21,9 +21,8 @@ from ..errors import TokvizError
 from ..files import write_atomically
 from ..labels import plural
 from ..views.markup import Html, asset, join, tag
-from .live import COPIED, FOR_EXPLORER, FOR_LESSONS, Link, PageExplorer, pack_wheel
-
-# MERGED: The site's front page: the explorer, and a list of the lessons.
+from .live import Link, PageExplorer
+from .packages import COPIED, FOR_EXPLORER, FOR_LESSONS, pack_wheel
 
 
 def _address(lesson: Path) -> str:
@@ -160,7 +159,7 @@ def build_site(project: Path, lessons: Path, pyodide: Path | None) -> Path:
     return site
 
 
-# MERGED: Putting a built site into the user's folder, whose other contents stay as they are.
+# Putting a built site into the user's folder, whose other contents stay as they are.
 #
 # A list of the files that were written, with their digests, tells an earlier build's files from anyone else's.
 

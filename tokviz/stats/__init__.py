@@ -1,1 +1,1 @@
-"""Texts in bulk: reading them as documents, and counting what an encoder makes of them."""
+"""What texts cost and what vocabularies hold: corpora.py and vocabularies.py make the tables."""

@@ -8,10 +8,9 @@ from dataclasses import replace
 from math import inf, log, nan
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..display import table
-from ..errors import TokvizError, checked_list, checked_text, one_of, whole_number
+from ..display import DataFrame, table
+from ..errors import TokvizError, checked_list, checked_text, one_of, warn, whole_number
 from ..formats.loading import Loadable, load, load_all
 from ..labels import shorten
 from ..pipeline.stage import apply_all
@@ -19,12 +18,7 @@ from ..schemes.ancestry import merges_in_order
 from ..tokenizer import Tokenizer
 from ..training.history import Training
 from .counting import Measure, Tally, measures
-from .documents import Corpus, Document, Pool, Source, documents, has_rows, warn
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-# MERGED: A corpus as one document for each language.
+from .documents import Corpus, Document, Pool, Source, documents, has_rows
 
 
 def by_language(sources: Sequence[Source], reference: str) -> list[Source]:
@@ -121,7 +115,7 @@ def corpus_stats(
     alpha: float = ALPHA,
     executor: Executor | None = None,
     encoding: str = "utf-8",
-) -> "pd.DataFrame":
+) -> DataFrame:
     """A row per tokenizer and document. With an `executor`, such as a process pool, the work is spread over it.
 
     `alpha` is the order of the Rényi efficiency.
@@ -158,7 +152,7 @@ def pooled(sources: Sequence[Source], tokenizers: Mapping[str, Tokenizer], execu
 
 def token_frequencies(
     corpus: Corpus, *tokenizers: Loadable, executor: Executor | None = None, encoding: str = "utf-8"
-) -> "pd.DataFrame":
+) -> DataFrame:
     """A row per tokenizer and token that the corpus uses, commonest first."""
     sources = documents(corpus, encoding)
     chosen = load_all(tokenizers)
@@ -189,7 +183,7 @@ def language_cost(
     relative_to: str = "English",
     executor: Executor | None = None,
     encoding: str = "utf-8",
-) -> "pd.DataFrame":
+) -> DataFrame:
     """For one text in several languages, a row per tokenizer and language: its tokens over `relative_to`'s.
 
     `texts` is a dict from language to text, a folder with a file or folder for each language, or what
@@ -219,7 +213,7 @@ def language_cost(
     return frame
 
 
-# MERGED: Cost against vocabulary size, from the earlier states of one training or of one pretrained tokenizer.
+# Cost against vocabulary size, from the earlier states of one training or of one pretrained tokenizer.
 
 POINTS = 8
 
@@ -261,7 +255,7 @@ def cost_sweep(
     relative_to: str = "English",
     executor: Executor | None = None,
     encoding: str = "utf-8",
-) -> "pd.DataFrame":
+) -> DataFrame:
     """`language_cost` at several vocabulary sizes: a row per size and language.
 
     `source` is what `train` returned, or a tokenizer with merges to rewind. `sizes` count tokens, not merges.

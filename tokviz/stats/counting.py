@@ -3,31 +3,30 @@
 import os
 import sys
 from collections import Counter, defaultdict, deque
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 from itertools import chain, groupby
 from threading import RLock
 from typing import Any, NamedTuple
 
-import regex
-
-from ..caching import PieceCache, once_per_object
 from ..errors import IN_BROWSER, TokvizError, refuse_in_browser
 from ..pipeline.encoder import Encoder
 from ..pipeline.normalizers import UnicodeForm
 from ..pipeline.piece import Piece
-from ..pipeline.quick import QuickWalk, quick_ids, quick_walk
-from ..pipeline.splitters import FindPieces
+from ..pipeline.quick import QuickWalk, quick_walk
 from ..pipeline.stage import apply_all
-from ..pipeline.trace import kept_records, trace
-from ..schemes import SCHEMES
-from ..schemes.lexicon import CHARACTERS
-from ..schemes.unigram import Unigram
-from .documents import LAST_CUT, Cut, Source, common_cut, may_cut
+from .boundaries import Cut, common_cut
+from .documents import Source
+from .lost_text import lost_characters
 
-# MERGED: A progress bar for long work.
+BATCH = 2**21  # characters sent to a worker at a time
+OVERHEAD = 20  # what a text weighs in a batch besides its characters
+MANY = 500  # more texts than a batch has chunks of a file
+EXCERPT = 50_000
+NFC = UnicodeForm("NFC")
+
 
 DELAY = 2  # seconds before a bar appears
 
@@ -59,101 +58,13 @@ def progress(description: str, total: int, unit: str) -> Any:
     )
 
 
-# MERGED: How many of a text's characters fall in gaps or unknown tokens.
-#
-# `lost_in` is the definition. The rest spares its cost, and a property test holds the two equal.
-
-_INNER_SPACE = regex.compile(rb"\S\s")
-
-
-def lost_in(encoder: Encoder, text: str) -> int:
-    tokens = trace(encoder, "", text, with_steps=False, records=kept_records(encoder))
-    stretches = list(tokens.gaps)
-    if encoder.lexicon.unknown is not None:
-        stretches += [(token.start, token.end) for token in tokens if token.id == encoder.lexicon.unknown]
-    lost = 0
-    done = 0
-    for start, end in sorted(stretches):  # they overlap where one character was normalized to several
-        lost += max(0, end - max(start, done))
-        done = max(done, end)
-    return lost
-
-
-def _split_keeps_all(encoder: Encoder) -> bool:
-    finders = [stage for stage in encoder.splitters if isinstance(stage, FindPieces)]
-    return all(stage.by_design or stage.shortcut or stage.pattern.well_known for stage in finders)
-
-
-@once_per_object
-def _leaves_no_gaps(encoder: Encoder) -> bool:
-    """Whether whatever is lost shows as an unknown token. Where that is not certain, the answer is no."""
-    lexicon = encoder.lexicon
-    is_faithful = type(encoder.scheme) in SCHEMES.values() or isinstance(encoder.scheme, Unigram)
-    covers_all = lexicon.unknown is not None or _has_every_byte(encoder)
-    return is_faithful and covers_all and _split_keeps_all(encoder)
-
-
-@once_per_object
-def _has_every_byte(encoder: Encoder) -> bool:
-    lexicon = encoder.lexicon
-    if lexicon.byte_level and encoder.spelling and not lexicon.prefix and not lexicon.suffix:
-        return all(CHARACTERS[byte] in lexicon.ids for byte in range(256))
-    return len(lexicon.byte_tokens) == 256
-
-
-@once_per_object
-def _loses_word_by_word(encoder: Encoder) -> bool:
-    """Whether a word loses the same alone as in its text. Under unigram it does, unless a token spans two."""
-    if may_cut(encoder):
-        return True
-    lexicon = encoder.lexicon
-    if not (isinstance(encoder.scheme, Unigram) and lexicon.space in lexicon.ids and _split_keeps_all(encoder)):
-        return False
-    return not any(_INNER_SPACE.search(lexicon.bytes_of[id]) for id in lexicon.spellings)
-
-
-def _lost_unless_known(encoder: Encoder, text: str) -> int:
-    if _leaves_no_gaps(encoder) and encoder.lexicon.unknown not in quick_ids(encoder, text):
-        return 0
-    return lost_in(encoder, text)
-
-
-@once_per_object
-def _lost_by_word(encoder: Encoder) -> PieceCache[int]:
-    return PieceCache(partial(_lost_unless_known, encoder))
-
-
-def lost_characters(encoder: Encoder, texts: Sequence[str], ids: Container[int | None] | None = None) -> int:
-    """`lost_in`, summed over texts. `ids` are those that the texts come to, if the caller knows them."""
-    unknown = encoder.lexicon.unknown
-    may_be_unknown = unknown is not None and (ids is None or unknown in ids)
-    if _leaves_no_gaps(encoder) and not may_be_unknown:
-        return 0
-    if not _loses_word_by_word(encoder):
-        return sum(_lost_unless_known(encoder, text) for text in texts)
-    if _leaves_no_gaps(encoder) and (ids is None or len(texts) > 1):  # most texts may have nothing unknown
-        texts = [text for text in texts if unknown in quick_ids(encoder, text)]
-    words: Counter[str] = Counter()
-    for text in texts:
-        words.update(LAST_CUT.splititer(text))
-    lost_by_word = _lost_by_word(encoder)
-    return sum(count * lost_by_word[word] for word, count in words.items())
-
-
-BATCH = 2**21  # characters sent to a worker at a time
-OVERHEAD = 20  # what a text weighs in a batch besides its characters
-MANY = 500  # more texts than a batch has chunks of a file
-EXCERPT = 50_000
-NFC = UnicodeForm("NFC")
-
-
 @dataclass
 class Share:
     """What one batch holds of one document."""
 
-    passages: list[str] = field(default_factory=list)
-    texts: int = 0  # how many of the passages begin a text
-    cut_words: int = 0  # how many begin inside a word, which the passage before has counted
+    chunks: list[str] = field(default_factory=list)
+    texts: int = 0  # how many of the chunks begin a text
+    cut_words: int = 0  # how many begin inside a word, which the chunk before has counted
 
 
 @dataclass
@@ -201,31 +112,31 @@ def _needs_only_splitting(encoder: Encoder, texts: Sequence[str]) -> bool:
     return len(pieces) == 1 and not pieces[0].is_added and pieces[0].text == joined
 
 
-def _count_chunks(walk: QuickWalk, texts: Sequence[str], added: Counter[int], chunks: Counter[str]) -> None:
+def _count_words(walk: QuickWalk, texts: Sequence[str], added: Counter[int], words: Counter[str]) -> None:
     if len(texts) > MANY and _needs_only_splitting(walk.encoder, texts):
-        chunks.update(chain.from_iterable(apply_all(walk.early_splitters, text) for text in texts))
+        words.update(chain.from_iterable(apply_all(walk.early_splitters, text) for text in texts))
         return
 
-    def stretches() -> Iterator[list[str]]:
+    def between_added_tokens() -> Iterator[list[str]]:
         for found in chain.from_iterable(map(walk.words, texts)):
             if isinstance(found, int):
                 added[found] += 1
             else:
                 yield found
 
-    chunks.update(chain.from_iterable(stretches()))
+    words.update(chain.from_iterable(between_added_tokens()))
 
 
 def _count_ids(encoder: Encoder, texts: Sequence[str]) -> Counter[int]:
-    """Chunks are counted first, so that each distinct one is looked up once."""
+    """Words are counted first, so that each distinct one is looked up once."""
     walk = quick_walk(encoder)
     if not encoder.scheme.independent:
         return Counter(chain.from_iterable(map(walk.ids, texts)))
     ids: Counter[int] = Counter()
-    chunks: Counter[str] = Counter()
-    _count_chunks(walk, texts, ids, chunks)
-    for chunk, count in chunks.items():
-        for id in walk.ids_of_word[chunk]:
+    words: Counter[str] = Counter()
+    _count_words(walk, texts, ids, words)
+    for word, count in words.items():
+        for id in walk.ids_of_word[word]:
             ids[id] = ids.get(id, 0) + count
     return ids
 
@@ -235,8 +146,8 @@ def _size(text: str) -> int:
 
 
 def _tally(encoder: Encoder, share: Share) -> Tally:
-    ids = _count_ids(encoder, share.passages)
-    lost = lost_characters(encoder, share.passages, ids)
+    ids = _count_ids(encoder, share.chunks)
+    lost = lost_characters(encoder, share.chunks, ids)
     ids.update(encoder.post_processor.when(add_special_tokens=False).ids * share.texts)
     return Tally(ids, lost)
 
@@ -244,12 +155,12 @@ def _tally(encoder: Encoder, share: Share) -> Tally:
 def _measure_batch(encoders: Sequence[Encoder], batch: Batch) -> Measured:
     measured = []
     for (source, name), share in batch.items():
-        passages = share.passages
+        chunks = share.chunks
         measure = Measure(name, [_tally(encoder, share) for encoder in encoders], share.texts)
-        measure.characters = sum(map(len, passages))
-        measure.bytes = sum(map(_size, passages))
-        measure.words = sum(len(text.split()) for text in passages) - share.cut_words
-        measure.is_nfc = all(text.isascii() or NFC.rewrite(text) == text for text in passages)
+        measure.characters = sum(map(len, chunks))
+        measure.bytes = sum(map(_size, chunks))
+        measure.words = sum(len(text.split()) for text in chunks) - share.cut_words
+        measure.is_nfc = all(text.isascii() or NFC.rewrite(text) == text for text in chunks)
         measured.append((source, measure))
     return measured
 
@@ -259,9 +170,9 @@ def _batches(sources: Sequence[Source], cut: Cut) -> Iterator[Batch]:
     size = 0
     before = ""
     for at, source in enumerate(sources):
-        for name, text, begins in source.passages(cut):
+        for name, text, begins in source.chunks(cut):
             share = batch[at, name]
-            share.passages.append(text)
+            share.chunks.append(text)
             share.texts += begins
             share.cut_words += not begins and bool(before[-1:].strip() and text[:1].strip())
             before = text
@@ -335,14 +246,14 @@ def count_pieces(sources: Sequence[Source], encoder: Encoder, losers: Sequence[E
     walk = quick_walk(encoder)
     cut = common_cut([encoder, *losers])
     added: Counter[int] = Counter()
-    chunks: Counter[str] = Counter()
+    words: Counter[str] = Counter()
     size = 0
     characters = 0
     lost = [0] * len(losers)
     excerpt = ""
     with progress("reading", sum(each.size for each in sources), "B") as bar:
-        for _, text, begins in chain.from_iterable(source.passages(cut) for source in sources):
-            _count_chunks(walk, [text], added, chunks)
+        for _, text, begins in chain.from_iterable(source.chunks(cut) for source in sources):
+            _count_words(walk, [text], added, words)
             if len(excerpt) < EXCERPT:
                 separator = "\n" if begins and excerpt and not excerpt.endswith("\n") else ""
                 excerpt = (excerpt + separator + text[:EXCERPT])[:EXCERPT]
@@ -352,7 +263,7 @@ def count_pieces(sources: Sequence[Source], encoder: Encoder, losers: Sequence[E
             size += _size(text)
             bar.update(_size(text))
     pieces: Counter[str] = Counter()
-    for chunk, count in chunks.items():
-        for piece in walk.pieces_of(chunk):
+    for word, count in words.items():
+        for piece in walk.pieces_of(word):
             pieces[piece] += count
     return PieceCounts(pieces, added.total(), size, excerpt, characters, lost)

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..comparison.alignment import Alignment
 from ..comparison.compare import differences_in
-from ..display import HtmlRepr, table
+from ..display import DataFrame, HtmlRepr, table
 from ..errors import whole_number
 from ..formats.loading import Loadable, load
 from ..labels import plural, shorten
@@ -22,14 +21,11 @@ from .corpora import ratio
 from .counting import count_pieces, progress
 from .documents import Corpus, documents
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Disagreement(HtmlRepr):
-    totals: "pd.DataFrame"  # a row per scheme, the vocabulary's own first
-    cases: "pd.DataFrame"  # for each other scheme, the commonest pieces that it cuts differently, and why
+    totals: DataFrame  # a row per scheme, the vocabulary's own first
+    cases: DataFrame  # for each other scheme, the commonest pieces that it cuts differently, and why
 
     def __repr__(self) -> str:
         return f"<Disagreement on {plural(int(self.totals['pieces'].iloc[0]), 'piece')}>"
@@ -49,7 +45,7 @@ def _case(own: Tokenizer, other: Tokenizer, piece: str) -> tuple[str, str, str]:
     return own_cut, other_cut, next((each.explanation for each in differences_in(alignment)), "")
 
 
-def _table_of_cases(rows: Sequence[Sequence[object]]) -> "pd.DataFrame":
+def _table_of_cases(rows: Sequence[Sequence[object]]) -> DataFrame:
     import pandas as pd
 
     frame = table(rows, ["scheme", "piece", "count", "own_cut", "other_cut", "explanation"])

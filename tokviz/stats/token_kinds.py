@@ -2,18 +2,15 @@
 
 from functools import cache
 from math import nan
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import regex
 
-from ..display import table
+from ..display import DataFrame, table
 from ..pipeline.encoder import Encoder
 from ..pipeline.quick import quick_ids
 from ..schemes.ancestry import final_merges
 from ..schemes.lexicon import Lexicon
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 KINDS = ("word start", "continuation", "digits", "punctuation", "whitespace", "byte", "partial UTF-8", "special")
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
@@ -74,16 +71,16 @@ def is_unreachable(encoder: Encoder, id: int, kind: str) -> bool:
     return encoder.scheme.ids(spelling.removesuffix(lexicon.suffix)) != [id]
 
 
-def token_table(encoder: Encoder) -> "pd.DataFrame":
+def token_table(encoder: Encoder) -> DataFrame:
     lexicon = encoder.lexicon
-    born = final_merges(lexicon)
+    final = final_merges(lexicon)
     depths: dict[int, int] = {}
-    for id in sorted(born, key=lambda id: len(lexicon.bytes_of[id])):  # halves are shorter, so they come first
-        depths[id] = 1 + max(depths.get(born[id].left, 0), depths.get(born[id].right, 0))
+    for id in sorted(final, key=lambda id: len(lexicon.bytes_of[id])):  # halves are shorter, so they come first
+        depths[id] = 1 + max(depths.get(final[id].left, 0), depths.get(final[id].right, 0))
     rows = []
     for id in sorted(lexicon.spellings):
         data = lexicon.bytes_of[id]
-        rank = born[id].rank if id in born and not lexicon.scores else None
+        rank = final[id].rank if id in final and not lexicon.scores else None
         depth = None if lexicon.merges is None else depths.get(id, 0)
         kind, script = classify(lexicon, id)
         facts = id, lexicon.label_of[id], data, len(data), kind, script, rank, lexicon.scores.get(id, nan), depth

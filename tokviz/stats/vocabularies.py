@@ -3,19 +3,15 @@
 from collections import Counter
 from itertools import product
 from statistics import fmean, median
-from typing import TYPE_CHECKING
 
 from ..caching import collector_paused
-from ..display import table
+from ..display import DataFrame, table
 from ..formats.loading import Loadable, load_all
 from ..schemes.lexicon import Lexicon
 from .token_kinds import KINDS, classify, common_spelling, is_unreachable
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def vocab_stats(*tokenizers: Loadable) -> "pd.DataFrame":
+def vocab_stats(*tokenizers: Loadable) -> DataFrame:
     """A row per tokenizer: its size, odd tokens, lengths in bytes, and shares by kind and script."""
     import pandas as pd
 
@@ -48,7 +44,7 @@ def _common_spellings(lexicon: Lexicon) -> set[bytes]:
     return {common_spelling(lexicon, id) for id in lexicon.spellings if lexicon.role(id) == "ordinary"}
 
 
-def vocab_overlap(*tokenizers: Loadable) -> "pd.DataFrame":
+def vocab_overlap(*tokenizers: Loadable) -> DataFrame:
     """A row per ordered pair of tokenizers: the tokens they share, as a count, a share of the first, and Jaccard."""
     spelled = {name: _common_spellings(tok.encoder.lexicon) for name, tok in load_all(tokenizers).items()}
     rows = []

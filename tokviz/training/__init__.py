@@ -1,1 +1,1 @@
-"""Learning a vocabulary from text, and keeping the history of how it grew. Start with bpe.py."""
+"""Learning a vocabulary. Start with bpe.py, the plain algorithm; train.py is the way in."""

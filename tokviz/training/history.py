@@ -3,26 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ..display import Result, table
+from ..display import DataFrame, Result, table
 from ..errors import whole_number
 from ..labels import plural, quote
 from ..pipeline.encoder import Encoder
 from ..tokenizer import Tokenizer
-from .merge_queue import TIES
+from .merge_queue import TIES, Candidate
 from .settings import Settings, WordCounts
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-class Rival(NamedTuple):
-    left: bytes
-    right: bytes
-    count: int  # type: ignore[assignment]
-    score: float  # what pairs are ranked by: the count in BPE
-    labels: tuple[str, str]
 
 
 class Merge(NamedTuple):
@@ -32,7 +21,7 @@ class Merge(NamedTuple):
     score: float
     labels: tuple[str, str]
     tie: bool
-    runners_up: tuple[Rival, ...]
+    runners_up: tuple[Candidate, ...]
     tokens: int  # in the corpus afterwards
     id: int
 
@@ -45,14 +34,14 @@ class Round(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class History:
+class Training(Result):
     settings: Settings
     encoder_at: Callable[[int], Encoder]  # after that many steps
     initial_tokens: int  # in the corpus before the first step
-    merges: list[Merge] = field(default_factory=list)
+    merges: list[Merge] = field(default_factory=list)  # the steps of BPE and WordPiece
     joined: list[int] = field(default_factory=list)  # for each merge, at how many places it was made
-    rounds: list[Round] = field(default_factory=list)
-    stopped_early: str | None = None
+    rounds: list[Round] = field(default_factory=list)  # the steps of unigram
+    stopped_early: str | None = None  # why it has fewer tokens than were asked for
     excerpt: str = ""  # the corpus's beginning, to show
     bytes: int = 0  # in the corpus
     word_counts: WordCounts = field(default_factory=dict)  # the corpus, if it was given as these
@@ -108,38 +97,18 @@ class History:
             sentence += " WordPiece cuts by longest match, not by its merges."
         return f"{sentence} {change}"
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Training(Result):
-    history: History
-
-    @property
-    def merges(self) -> list[Merge]:
-        """The steps of BPE and WordPiece."""
-        return self.history.merges
-
-    @property
-    def rounds(self) -> list[Round]:
-        """The steps of unigram."""
-        return self.history.rounds
-
-    @property
-    def stopped_early(self) -> str | None:
-        """Why it has fewer tokens than were asked for."""
-        return self.history.stopped_early
-
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.history.encoder_at(self.history.steps), "trained")
+        return Tokenizer(self.encoder_at(self.steps), "trained")
 
     def at(self, n: int) -> Tokenizer:
         """The tokenizer after `n` merges or, for unigram, `n` rounds of pruning."""
-        n = whole_number(n, "The number of steps", 0, self.history.steps)
-        return self.tokenizer if n == self.history.steps else Tokenizer(self.history.encoder_at(n), f"trained at {n:,}")
+        n = whole_number(n, "The number of steps", 0, self.steps)
+        return self.tokenizer if n == self.steps else Tokenizer(self.encoder_at(n), f"trained at {n:,}")
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row per merge or round."""
-        method = self.history.settings.method
+        method = self.settings.method
         if method.prunes:
             rounds = (
                 (at, each.size, each.tokens, each.log_likelihood, len(each.dropped))
@@ -148,13 +117,13 @@ class Training(Result):
             return table(rounds, ["round", *Round._fields])
         rows = []
         for rank, merge in enumerate(self.merges):
-            rivals = ", ".join(f"{' + '.join(rival.labels)} ({rival.count})" for rival in merge.runners_up)
-            rows.append((rank, *merge.labels, merge.count, merge.score, merge.tie, rivals, merge.tokens))
+            others = ", ".join(f"{' + '.join(other.labels)} ({other.count})" for other in merge.runners_up)
+            rows.append((rank, *merge.labels, merge.count, merge.score, merge.tie, others, merge.tokens))
         frame = table(rows, ["rank", "left", "right", "count", "score", "tie", "runners_up", "tokens"])
         return frame if method.by_likelihood else frame.drop(columns="score")
 
     def __repr__(self) -> str:
-        settings = self.history.settings
-        steps = plural(self.history.steps, settings.method.step_noun)
+        settings = self.settings
+        steps = plural(self.steps, settings.method.step_noun)
         early = ", stopped early" if self.stopped_early else ""
         return f"<Training: {settings.scheme}, {steps}, {len(self.tokenizer.vocabulary):,} tokens{early}>"

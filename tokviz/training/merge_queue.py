@@ -1,4 +1,4 @@
-"""bpe.py's "take the commonest" for a large corpus: the pairs wait in a heap, and pairs.py keeps their counts.
+"""bpe.py's "take the commonest" for a large corpus: the pairs wait in a heap, and `Pairs` keeps their counts.
 
 WordPiece trains in the same way, but scores a pair as count(ab) / (count(a) * count(b)), so it favours parts that
 are seldom seen apart.
@@ -14,17 +14,18 @@ from typing import Any, NamedTuple
 
 from ..schemes.lexicon import Lexicon, Pair
 
-# MERGED: bpe.py's `count_pairs` and `merge_pair` for a large corpus: where each pair stands, and how often.
-#
-# Each distinct piece is stored once, with its count as a weight, in one long linked list. A merge visits only
-# the places where its pair stands and corrects the counts on either side, so nothing is ever recounted.
-#
-# The pieces "ab" and "c" are stored as the ids [NOTHING, a, b, NOTHING, c, NOTHING]. A place is an index into that.
-
 NOTHING = -1  # between pieces, and where a token was merged into its left neighbour
 
 
 class Pairs:
+    """bpe.py's `count_pairs` and `merge_pair` for a large corpus: where each pair stands, and how often.
+
+    Each distinct piece is stored once, with its count as a weight, in one long linked list. A merge visits only
+    the places where its pair stands and corrects the counts on either side, so nothing is ever recounted.
+
+    The pieces "ab" and "c" are stored as the ids [NOTHING, a, b, NOTHING, c, NOTHING]. A place is an index into that.
+    """
+
     def __init__(self, pieces: Iterable[tuple[Sequence[int], int]]) -> None:
         self.tokens = [NOTHING]
         self.weights = [0]  # for each place, how often its piece occurs
@@ -117,14 +118,17 @@ class Standing(NamedTuple):
     pair: Pair
 
 
-class Contender(NamedTuple):
-    pair: Pair
+class Candidate(NamedTuple):
+    left: bytes
+    right: bytes
     count: int  # type: ignore[assignment]
-    score: float
+    score: float  # what pairs are ranked by: the count in BPE
+    labels: tuple[str, str]
 
 
 class Choice(NamedTuple):
-    ranking: list[Contender]  # the winner, then the runners-up
+    pair: Pair
+    ranking: list[Candidate]  # the winner, then the runners-up
     made: int  # the new token's id
     joined: int  # how many times it was made, which overlaps can keep below the pair's count
     token_count: int  # in the corpus afterwards
@@ -147,7 +151,7 @@ class MergeQueue:
         best = self._take_best(1 + RUNNERS_UP)
         if not best:
             return None
-        ranking = [Contender(each.pair, self.pairs.counts[each.pair], -each.minus_score) for each in best]
+        ranking = list(map(self._candidate, best))
         for runner_up in best[1:]:
             heappush(self.heap, runner_up)
         winner = best[0].pair
@@ -155,7 +159,13 @@ class MergeQueue:
         self._enter(self.pairs.merge(winner, made))
         if self.by_likelihood:
             self._rescore(winner)
-        return Choice(ranking, made, self.pairs.frequency[made], self.pairs.total)
+        return Choice(winner, ranking, made, self.pairs.frequency[made], self.pairs.total)
+
+    def _candidate(self, standing: Standing) -> Candidate:
+        lexicon, (left, right) = self.lexicon, standing.pair
+        halves = written_bytes(lexicon, left), written_bytes(lexicon, right)
+        labels = lexicon.label_of[left], lexicon.label_of[right]
+        return Candidate(*halves, self.pairs.counts[standing.pair], -standing.minus_score, labels)
 
     def _take_best(self, count: int) -> list[Standing]:
         """A pair whose count has dropped is corrected only when it reaches the top.

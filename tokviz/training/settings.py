@@ -1,18 +1,18 @@
-"""What a training is asked to do."""
+"""What a training is given: its settings, and perhaps word counts in place of a corpus."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from numbers import Number
 from typing import Any, NamedTuple
 
-from ..errors import TokvizError, checked_list, checked_text, one_of, whole_number
+from ..errors import TokvizError, checked_list, checked_text, one_of, warn, whole_number
 from ..formats.patterns import named_splitters
 from ..pipeline.encoder import Encoder
 from ..pipeline.quick import quick_walk
 from ..pipeline.word_ends import checked_marker
 from ..stats.counting import EXCERPT, PieceCounts
-from ..stats.datasets import folded, is_frame
-from ..stats.documents import warn
+from ..stats.datasets import is_dataframe
+from ..stats.rows import folded
 from .merge_queue import TIES
 
 ALPHABETS = ("bytes", "characters")
@@ -84,7 +84,7 @@ def settings_for(
     return Settings(size, scheme, alphabet, pattern, ties, tuple(dict.fromkeys(specials)), marker)
 
 
-# MERGED: A corpus given as textbooks give it: each word, and how often it occurs.
+# A corpus given as textbooks give it: each word, and how often it occurs.
 
 WordCounts = Mapping[str, int]
 MAX_COUNT = 10**15  # scores are floats, which hold whole numbers exactly only so far
@@ -92,7 +92,7 @@ MAX_COUNT = 10**15  # scores are floats, which hold whole numbers exactly only s
 
 def as_word_counts(corpus: Any) -> WordCounts | None:
     """The checked counts if it is a dict with a number among its values. Any other dict is of named texts."""
-    if is_frame(corpus) and len(corpus.columns) == 2 and "count" in map(folded, corpus.columns):
+    if is_dataframe(corpus) and len(corpus.columns) == 2 and "count" in map(folded, corpus.columns):
         raise TokvizError(
             "For word counts, pass a dict: dict(zip(words, counts)). To take each row once, pass read_corpus(frame)."
         )
@@ -134,12 +134,12 @@ def count_words(counts: WordCounts, encoder: Encoder) -> PieceCounts:
     pieces: Counter[str] = Counter()
     added = 0
     for word, count in counts.items():
-        for chunks in walk.words(word):
-            if isinstance(chunks, int):
+        for parts in walk.words(word):
+            if isinstance(parts, int):
                 added += count
                 continue
-            for chunk in chunks:
-                for piece in walk.pieces_of(chunk):
+            for part in parts:
+                for piece in walk.pieces_of(part):
                     pieces[piece] += count
     size = sum(count * len(word.encode(errors="surrogatepass")) for word, count in counts.items())
     characters = sum(count * len(word) for word, count in counts.items())

@@ -1,4 +1,4 @@
-"""A compact vocabulary for a small model: only the tokens that one corpus uses."""
+"""Smaller vocabularies from a finished one: restricted to what a corpus uses, or rewound to fewer merges."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -61,9 +61,6 @@ def restrict(encoder: Encoder, used_ids: Collection[int]) -> Encoder:
         post_processor=PostProcessor(before=(1,), after=(2,)),
         in_folder=None,
     )
-
-
-# MERGED: A pretrained rank-merge vocabulary as it stood part of the way through its training.
 
 
 def rewind(encoder: Encoder, count: int) -> Encoder:

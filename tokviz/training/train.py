@@ -10,21 +10,169 @@ from ..errors import TokvizError
 from ..formats.bpe import bpe_encoder
 from ..formats.file import MAX_TOKEN, MAX_TOTAL, Json
 from ..formats.patterns import by_pattern, for_tokenizers, named_splitters
-from ..formats.tokenizer_json import from_json, with_word_ends
+from ..formats.tokenizer_json import from_json
 from ..formats.vocab_txt import bert_like
 from ..labels import label, plural
 from ..pipeline.encoder import Encoder
+from ..pipeline.word_ends import with_word_ends
 from ..schemes.lexicon import CHARACTERS, GPT2_ORDER, Lexicon, MergeRule, Pair
 from ..schemes.wordpiece import WordPiece
 from ..stats.counting import count_pieces, progress
 from ..stats.documents import Corpus, Source, documents
-from .history import History, Merge, Rival, Round, Training
+from .history import Merge, Round, Training
 from .longest_match import LongestMatchCount
-from .merge_queue import Choice, MergeQueue, written_bytes
+from .merge_queue import Choice, MergeQueue
 from .settings import Settings, WordCounts, as_word_counts, count_words, settings_for
 from .unigram import Estimate, prune
 
-# MERGED: Putting a tokenizer's stages around the tokens that training has found so far.
+
+class TooSmall(TokvizError):
+    least = 0  # the smallest vocab_size that would do
+
+
+def train(
+    corpus: Corpus | WordCounts,
+    vocab_size: int,
+    *,
+    scheme: str = "rank-merge",
+    alphabet: str = "bytes",
+    pattern: str | None = "gpt2",
+    ties: str = "first-seen",
+    special_tokens: Iterable[str] | None = (),
+    end_of_word: str | None = None,
+    encoding: str = "utf-8",
+) -> Training:
+    """Learn a vocabulary of `vocab_size` tokens, which counts the alphabet and the special tokens.
+
+    `pattern` is "gpt2", "cl100k", "o200k", "whitespace", None or a regular expression. WordPiece and unigram
+    always work over characters and, unless given another pattern, split as BERT and SentencePiece do.
+
+    The corpus may be word counts, such as {"low": 5}. With `end_of_word`, words are cut at whitespace, and that
+    marker follows each as a symbol of its own.
+
+    >>> [(merge.left, merge.right, merge.count) for merge in train("aaabdaaabac", 258).merges]
+    [(b'a', b'a', 4), (b'aa', b'a', 2)]
+    """
+    settings = settings_for(vocab_size, scheme, alphabet, pattern, ties, special_tokens, end_of_word)
+    training = learn(as_word_counts(corpus) or documents(corpus, encoding), settings)
+    if training.stopped_early:
+        warnings.warn(training.stopped_early, stacklevel=2)
+    return training
+
+
+def learn(texts: Sequence[Source] | WordCounts, settings: Settings) -> Training:
+    blank = blank_encoder(settings)
+    corpus = count_words(texts, blank) if isinstance(texts, Mapping) else count_pieces(texts, blank)
+    pieces = {blank.spell(piece): count for piece, count in corpus.counts.items()}
+    if not pieces:
+        raise TokvizError("The corpus is empty, or the split leaves nothing of it to learn from.")
+    alphabet = _alphabet(pieces, blank.lexicon, settings)
+    _check_size(settings, alphabet)
+    if settings.method.prunes:
+        training = _learn_by_pruning(pieces, corpus.added, settings)
+    else:
+        training = _learn_by_merging(pieces, corpus.added, alphabet, blank.lexicon, settings)
+    if training.stopped_early:
+        reached = len(training.encoder_at(training.steps).lexicon.spellings)
+        stopped = f"Training stopped early, at {reached:,} of {settings.vocab_size:,} tokens: {training.stopped_early}."
+        training = replace(training, stopped_early=stopped)
+    words = texts if isinstance(texts, Mapping) else {}
+    return replace(training, excerpt=corpus.excerpt, bytes=corpus.bytes, word_counts=words)
+
+
+def _alphabet(pieces: Mapping[str, int], blank: Lexicon, settings: Settings) -> list[str]:
+    if blank.byte_level:
+        # tokenizers, whose tie rule goes by ids, numbers the bytes as GPT-2 does.
+        return [CHARACTERS[byte] for byte in (GPT2_ORDER if settings.ties == "lowest-ids" else range(256))]
+    inner = set("".join(piece[1:] for piece in pieces))
+    return sorted({piece[0] for piece in pieces} | {blank.prefix + each for each in inner})
+
+
+def _check_size(settings: Settings, alphabet: list[str]) -> None:
+    specials = len(settings.special_tokens)
+    least = len(alphabet) + specials
+    if settings.vocab_size < least:
+        error = TooSmall(
+            f"vocab_size is {settings.vocab_size:,}, but it must be at least {least:,}: "
+            f"it counts an alphabet of {len(alphabet):,} and {plural(specials, 'special token')}."
+        )
+        error.least = least
+        raise error
+
+
+def _as_merge(choice: Choice, added: int) -> Merge:
+    winner, *others = choice.ranking
+    tie = bool(others) and others[0].score == winner.score
+    return Merge(*winner, tie, tuple(others), added + choice.token_count, choice.made)
+
+
+def _learn_by_merging(
+    pieces: Mapping[str, int], added: int, alphabet: list[str], blank: Lexicon, settings: Settings
+) -> Training:
+    """`added` is how many special tokens stand between the pieces."""
+    room = settings.vocab_size - len(settings.special_tokens)
+    ids = {token: id for id, token in enumerate(alphabet)}
+    lexicon = Lexicon(
+        dict(enumerate(alphabet)), ids, byte_level=blank.byte_level, prefix=blank.prefix, end_of_word=blank.end_of_word
+    )
+    queue = MergeQueue(pieces, lexicon, settings.ties, settings.method.by_likelihood)
+    initial_tokens = added + queue.pairs.total
+    merges: list[Merge] = []
+    made_from: list[tuple[Pair, int]] = []
+    joined: list[int] = []
+    stopped = None
+    total_length = 0
+    with progress("merging", room - len(alphabet), "merge") as bar:
+        while len(lexicon.ids) < room and not stopped:
+            choice = queue.next_merge()
+            if choice is None:
+                stopped = "the corpus has no pairs left to merge"
+                break
+            merges.append(_as_merge(choice, added))
+            made_from.append((choice.pair, choice.made))
+            joined.append(choice.joined)
+            length = len(lexicon.spellings[choice.made])
+            total_length += length
+            if length > MAX_TOKEN // 2 or total_length > MAX_TOTAL - MAX_TOKEN:
+                stopped = "its tokens were growing longer than a vocabulary file may hold"
+            bar.update()
+    encoder_at = partial(merged_encoder, settings, list(lexicon.ids), made_from)
+    if blank.prefix:
+        count = LongestMatchCount(pieces, cast(WordPiece, encoder_at(len(merges)).scheme))
+        initial_tokens = added + count.total
+        for at, (pair, made) in enumerate(made_from):
+            count.add(pair, made)
+            merges[at] = merges[at]._replace(tokens=added + count.total)
+    return Training(settings, encoder_at, initial_tokens, merges=merges, joined=joined, stopped_early=stopped)
+
+
+def _token_count(pieces: Mapping[str, int], encoder: Encoder) -> int:
+    return sum(count * len(encoder.scheme.ids(piece)) for piece, count in pieces.items())
+
+
+def _learn_by_pruning(pieces: Mapping[str, int], added: int, settings: Settings) -> Training:
+    specials = len(settings.special_tokens)
+    room = settings.vocab_size - specials
+    estimates: list[Estimate] = []
+    tokens: list[int] = []
+    with progress("pruning", 0, "token") as bar:
+        for estimate in prune(pieces, room):
+            estimates.append(estimate)
+            tokens.append(added + _token_count(pieces, pruned_encoder(settings, [estimate.scores], 0)))
+            bar.total = len(estimates[0].scores) - room
+            bar.update(len(estimate.dropped))
+    rounds = []
+    for estimate, count in zip(estimates[1:], tokens[1:]):
+        dropped = tuple((label(token.replace("▁", " ").encode()), loss) for token, loss in estimate.dropped)
+        rounds.append(Round(len(estimate.scores) + specials, count, estimate.log_likelihood, dropped))
+    stopped = None
+    if len(estimates[-1].scores) < room:
+        stopped = "too little of the corpus repeats. For rounds of pruning, lower the size or give more text"
+    encoder_at = partial(pruned_encoder, settings, [each.scores for each in estimates])
+    return Training(settings, encoder_at, tokens[0], rounds=rounds, stopped_early=stopped)
+
+
+# Putting a tokenizer's stages around the tokens that training has found so far.
 
 ANY_LENGTH = 2**31 - 1
 AT_WHITESPACE_ALONE = ("gpt2", "whitespace", "none")  # the patterns that, under a marker, cut words no further
@@ -84,153 +232,3 @@ def pruned_encoder(settings: Settings, rounds: Sequence[Mapping[str, float]], n:
 def blank_encoder(settings: Settings) -> Encoder:
     """The stages with no tokens yet, to split the corpus with."""
     return pruned_encoder(settings, [{}], 0) if settings.method.prunes else merged_encoder(settings, [], [], 0)
-
-
-class TooSmall(TokvizError):
-    least = 0  # the smallest vocab_size that would do
-
-
-def train(
-    corpus: Corpus | WordCounts,
-    vocab_size: int,
-    *,
-    scheme: str = "rank-merge",
-    alphabet: str = "bytes",
-    pattern: str | None = "gpt2",
-    ties: str = "first-seen",
-    special_tokens: Iterable[str] | None = (),
-    end_of_word: str | None = None,
-    encoding: str = "utf-8",
-) -> Training:
-    """Learn a vocabulary of `vocab_size` tokens, which counts the alphabet and the special tokens.
-
-    `pattern` is "gpt2", "cl100k", "o200k", "whitespace", None or a regular expression. WordPiece and unigram
-    always work over characters and, unless given another pattern, split as BERT and SentencePiece do.
-
-    The corpus may be word counts, such as {"low": 5}. With `end_of_word`, words are cut at whitespace, and that
-    marker follows each as a symbol of its own.
-
-    >>> [(merge.left, merge.right, merge.count) for merge in train("aaabdaaabac", 258).merges]
-    [(b'a', b'a', 4), (b'aa', b'a', 2)]
-    """
-    settings = settings_for(vocab_size, scheme, alphabet, pattern, ties, special_tokens, end_of_word)
-    training = learn(as_word_counts(corpus) or documents(corpus, encoding), settings)
-    if training.stopped_early:
-        warnings.warn(training.stopped_early, stacklevel=2)
-    return training
-
-
-def learn(texts: Sequence[Source] | WordCounts, settings: Settings) -> Training:
-    blank = blank_encoder(settings)
-    corpus = count_words(texts, blank) if isinstance(texts, Mapping) else count_pieces(texts, blank)
-    pieces = {blank.spell(piece): count for piece, count in corpus.counts.items()}
-    if not pieces:
-        raise TokvizError("The corpus is empty, or the split leaves nothing of it to learn from.")
-    alphabet = _alphabet(pieces, blank.lexicon, settings)
-    _check_size(settings, alphabet)
-    if settings.method.prunes:
-        history = _learn_by_pruning(pieces, corpus.added, settings)
-    else:
-        history = _learn_by_merging(pieces, corpus.added, alphabet, blank.lexicon, settings)
-    if history.stopped_early:
-        reached = len(history.encoder_at(history.steps).lexicon.spellings)
-        stopped = f"Training stopped early, at {reached:,} of {settings.vocab_size:,} tokens: {history.stopped_early}."
-        history = replace(history, stopped_early=stopped)
-    words = texts if isinstance(texts, Mapping) else {}
-    return Training(replace(history, excerpt=corpus.excerpt, bytes=corpus.bytes, word_counts=words))
-
-
-def _alphabet(pieces: Mapping[str, int], blank: Lexicon, settings: Settings) -> list[str]:
-    if blank.byte_level:
-        # tokenizers, whose tie rule goes by ids, numbers the bytes as GPT-2 does.
-        return [CHARACTERS[byte] for byte in (GPT2_ORDER if settings.ties == "lowest-ids" else range(256))]
-    inner = set("".join(piece[1:] for piece in pieces))
-    return sorted({piece[0] for piece in pieces} | {blank.prefix + each for each in inner})
-
-
-def _check_size(settings: Settings, alphabet: list[str]) -> None:
-    specials = len(settings.special_tokens)
-    least = len(alphabet) + specials
-    if settings.vocab_size < least:
-        error = TooSmall(
-            f"vocab_size is {settings.vocab_size:,}, but it must be at least {least:,}: "
-            f"it counts an alphabet of {len(alphabet):,} and {plural(specials, 'special token')}."
-        )
-        error.least = least
-        raise error
-
-
-def _as_merge(choice: Choice, lexicon: Lexicon, added: int) -> Merge:
-    contenders = []
-    for (left, right), count, score in choice.ranking:
-        labels = lexicon.label_of[left], lexicon.label_of[right]
-        contenders.append(Rival(written_bytes(lexicon, left), written_bytes(lexicon, right), count, score, labels))
-    winner, *others = contenders
-    tie = bool(others) and others[0].score == winner.score
-    return Merge(*winner, tie, tuple(others), added + choice.token_count, choice.made)
-
-
-def _learn_by_merging(
-    pieces: Mapping[str, int], added: int, alphabet: list[str], blank: Lexicon, settings: Settings
-) -> History:
-    """`added` is how many special tokens stand between the pieces."""
-    room = settings.vocab_size - len(settings.special_tokens)
-    ids = {token: id for id, token in enumerate(alphabet)}
-    lexicon = Lexicon(
-        dict(enumerate(alphabet)), ids, byte_level=blank.byte_level, prefix=blank.prefix, end_of_word=blank.end_of_word
-    )
-    queue = MergeQueue(pieces, lexicon, settings.ties, settings.method.by_likelihood)
-    initial_tokens = added + queue.pairs.total
-    merges: list[Merge] = []
-    made_from: list[tuple[Pair, int]] = []
-    joined: list[int] = []
-    stopped = None
-    total_length = 0
-    with progress("merging", room - len(alphabet), "merge") as bar:
-        while len(lexicon.ids) < room and not stopped:
-            choice = queue.next_merge()
-            if choice is None:
-                stopped = "the corpus has no pairs left to merge"
-                break
-            merges.append(_as_merge(choice, lexicon, added))
-            made_from.append((choice.ranking[0].pair, choice.made))
-            joined.append(choice.joined)
-            length = len(lexicon.spellings[choice.made])
-            total_length += length
-            if length > MAX_TOKEN // 2 or total_length > MAX_TOTAL - MAX_TOKEN:
-                stopped = "its tokens were growing longer than a vocabulary file may hold"
-            bar.update()
-    encoder_at = partial(merged_encoder, settings, list(lexicon.ids), made_from)
-    if blank.prefix:
-        count = LongestMatchCount(pieces, cast(WordPiece, encoder_at(len(merges)).scheme))
-        initial_tokens = added + count.total
-        for at, (pair, made) in enumerate(made_from):
-            count.add(pair, made)
-            merges[at] = merges[at]._replace(tokens=added + count.total)
-    return History(settings, encoder_at, initial_tokens, merges=merges, joined=joined, stopped_early=stopped)
-
-
-def _token_count(pieces: Mapping[str, int], encoder: Encoder) -> int:
-    return sum(count * len(encoder.scheme.ids(piece)) for piece, count in pieces.items())
-
-
-def _learn_by_pruning(pieces: Mapping[str, int], added: int, settings: Settings) -> History:
-    specials = len(settings.special_tokens)
-    room = settings.vocab_size - specials
-    estimates: list[Estimate] = []
-    tokens: list[int] = []
-    with progress("pruning", 0, "token") as bar:
-        for estimate in prune(pieces, room):
-            estimates.append(estimate)
-            tokens.append(added + _token_count(pieces, pruned_encoder(settings, [estimate.scores], 0)))
-            bar.total = len(estimates[0].scores) - room
-            bar.update(len(estimate.dropped))
-    rounds = []
-    for estimate, count in zip(estimates[1:], tokens[1:]):
-        dropped = tuple((label(token.replace("▁", " ").encode()), loss) for token, loss in estimate.dropped)
-        rounds.append(Round(len(estimate.scores) + specials, count, estimate.log_likelihood, dropped))
-    stopped = None
-    if len(estimates[-1].scores) < room:
-        stopped = "too little of the corpus repeats. For rounds of pruning, lower the size or give more text"
-    encoder_at = partial(pruned_encoder, settings, [each.scores for each in estimates])
-    return History(settings, encoder_at, tokens[0], rounds=rounds, stopped_early=stopped)

@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
 
 
 def seeds(pieces: Mapping[str, int], size: int) -> dict[str, float]:
-    """Every character, and the stretches that cover the most text, with their counts."""
+    """Every character, and the substrings that cover the most text, with their counts."""
     counts: Counter[str] = Counter()
     extended: Counter[str] = Counter()  # the count of its commonest extension by one character
     frequent = {""}
@@ -31,11 +31,11 @@ def seeds(pieces: Mapping[str, int], size: int) -> dict[str, float]:
             for start in range(len(piece) - length + 1):
                 if piece[start : start + length - 1] in frequent:
                     level[piece[start : start + length]] += count
-        # A stretch seen once teaches nothing, and nor does anything longer that starts with it.
-        frequent = {stretch for stretch, count in level.items() if count > 1 or length == 1}
-        counts.update({stretch: count for stretch, count in level.items() if stretch in frequent})
-    for stretch, count in counts.items():
-        for part in (stretch[1:], stretch[:-1]):
+        # A substring seen once teaches nothing, and nor does anything longer that starts with it.
+        frequent = {substring for substring, count in level.items() if count > 1 or length == 1}
+        counts.update({substring: count for substring, count in level.items() if substring in frequent})
+    for substring, count in counts.items():
+        for part in (substring[1:], substring[:-1]):
             extended[part] = max(extended[part], count)
     # One that only ever occurs inside a longer one would just share that one's probability.
     longer = [each for each in counts if len(each) > 1 and counts[each] > extended[each]]

@@ -1,1 +1,1 @@
-"""Still pictures: HTML for a cell's output or a saved page, and text for a terminal."""
+"""Results as HTML and as terminal text. results.py says which picture each result gets."""

@@ -1,10 +1,8 @@
-"""A diagnosis: the verdict, the two results lined up, and the step where they part."""
+"""A diagnosis: the verdict, the two results lined up, and the step where they differ. Also an inspection."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..chat.chat import Chat, Source
 from ..comparison.compare import differences_in
 from ..diagnosis.case import ALIGNED, own_switches
 from ..diagnosis.diagnose import Diagnosis, reproduction, verdict_sentences
@@ -12,7 +10,7 @@ from ..diagnosis.inspection import Inspection
 from ..diagnosis.row import MASKED
 from ..labels import Sentence, number, plural, quote, shorten, visible
 from .export import playable
-from .markup import COLOURS, Content, Html, captioned, div, flagged, left_out, note, paint, span, tag, told, within_size
+from .markup import Content, Html, captioned, div, fitting, left_out, note, paint, span, told
 from .player import player
 from .static import token_rows
 
@@ -27,9 +25,9 @@ def verdict(diagnosis: Diagnosis, has_button: bool = False) -> Html:
 
 def _by_ids(diagnosis: Diagnosis, most: int) -> Iterator[Content]:
     """With no switches to explain the ids they have no offsets, so they are lined up by number."""
-    blocks = diagnosis.case.segments(most)
+    segments = diagnosis.case.segments(most)
     columns = []
-    for same, right, given in blocks:
+    for same, right, given in segments:
         size = 1 if same else PER_LINE
         columns += [
             (same, right[at : at + size], given[at : at + size]) for at in range(0, max(len(right), len(given)), size)
@@ -50,7 +48,7 @@ def _by_ids(diagnosis: Diagnosis, most: int) -> Iterator[Content]:
         above = div("name", "expected"), [cell(ids, same) for same, ids, _ in line]
         below = div("name", "given"), [cell(ids, same) for same, _, ids in line]
         yield div("line", above, below, style=f"grid-template-columns:repeat({1 + len(line)}, auto)")
-    yield left_out(len(diagnosis.ids) - sum(len(given) for _, _, given in blocks), "given ids", ".ids has them all")
+    yield left_out(len(diagnosis.ids) - sum(len(given) for _, _, given in segments), "given ids", ".ids has them all")
 
 
 def evidence(diagnosis: Diagnosis) -> Content:
@@ -60,7 +58,7 @@ def evidence(diagnosis: Diagnosis) -> Content:
         return token_rows(reproduction(diagnosis))
     text = quote(visible(diagnosis.text[:50])) if diagnosis.text else "the empty text"
     heading = note(f"On {text}, {plural(len(diagnosis.case.compared), 'id')} expected:")
-    return heading, within_size(lambda most: div("rows", _by_ids(diagnosis, most)), ALIGNED)
+    return heading, div("rows", _by_ids(diagnosis, fitting(ALIGNED)))
 
 
 def decisive_step(diagnosis: Diagnosis, live: bool, focus: float | None = None) -> Content:
@@ -78,7 +76,7 @@ def playable_diagnosis(diagnosis: Diagnosis) -> Content:
     return verdict(diagnosis), picture
 
 
-# MERGED: A row of ids: each token over its id, with the masked ones in grey and the findings numbered in their places.
+# An inspection: each token over its id, with the masked ones in grey and the findings in their places.
 
 MAX_IDS = 600
 AROUND = 20
@@ -121,10 +119,7 @@ def _stacks(inspection: Inspection, shown: list[int]) -> Iterator[Content]:
 
 
 def draw_inspection(inspection: Inspection) -> Content:
-    return within_size(lambda most: _drawn(inspection, _shown(inspection, most)), MAX_IDS)
-
-
-def _drawn(inspection: Inspection, shown: list[int]) -> Content:
+    shown = _shown(inspection, fitting(MAX_IDS))
     key = "Under each token, its id."
     if inspection.labels is not None:
         key = "Under each token, its id and its label. ✓ is the id again, and counts in the loss; −100 is masked."
@@ -134,76 +129,3 @@ def _drawn(inspection: Inspection, shown: list[int]) -> Content:
         note(key),
         left_out(len(inspection.ids) - len(shown), "ids"),
     )
-
-
-# MERGED: A chat's tokens: the template's in grey, and each message's in a colour of its own.
-
-MAX_TOKENS = 3000
-MAX_IN_KEY = 12
-
-
-def _look_of(source: Source) -> str:
-    if isinstance(source, int):
-        return f"c{source % COLOURS} counted"
-    return "text" if source == "template" else "fallback"
-
-
-def _sharing_characters(chat: Chat, most: int) -> list[list[int]]:
-    """The tokens' positions, with those together that cut a character between them."""
-    groups: list[list[int]] = []
-    for at, token in enumerate(chat[:most]):
-        if at and token.start < chat[at - 1].end and b"\x80" <= token.bytes < b"\xc0":
-            groups[-1].append(at)
-        else:
-            groups.append([at])
-    return groups
-
-
-def _chip(chat: Chat, group: list[int]) -> Html:
-    def look(at: int) -> str:
-        role = chat.lexicon.role(chat.placed[at].match.id)
-        return role if role in ("special", "unknown") else _look_of(chat.sources[at])
-
-    def about(at: int) -> str:
-        return f"{chat[at].label}: position {at}, id {chat[at].id}, from {chat.describe(chat.sources[at])}"
-
-    first, last = group[0], group[-1]
-    if first == last:
-        direction = "ltr" if look(first) == "special" else None  # or a right-to-left line would tear off its brackets
-        return span(f"token unbroken {look(first)}", shorten(chat[first].label, 60), title=about(first), dir=direction)
-    glyph = span("glyph", visible(chat.text[chat[first].start : chat[last].end]), title="\n".join(map(about, group)))
-    return span("shared", glyph, span("strip", (span(f"share {look(at)}", title=about(at)) for at in group)))
-
-
-def _lines(chat: Chat, most: int) -> Iterator[Html]:
-    """The text's own line ends break the lines, which is how a template is laid out."""
-    smuggled = set(chat.smuggled)
-    line: list[Content] = []
-    for group in _sharing_characters(chat, most):
-        chip = _chip(chat, group)
-        line += [flagged(chip, "smuggled") if group[0] in smuggled else chip, tag("wbr")]
-        if chat[group[-1]].bytes.endswith(b"\n"):
-            yield div("cell", line, dir="auto")
-            line = []
-    yield div("cell", line, dir="auto")
-
-
-def _key(chat: Chat) -> Iterator[Html]:
-    counts = Counter(chat.sources)
-    for source in list(counts)[:MAX_IN_KEY]:
-        swatch = span(f"token {_look_of(source)}", chat.describe(source))
-        yield span("total", swatch, f" {plural(counts[source], 'token')}")
-    if len(counts) > MAX_IN_KEY:
-        yield span("total", f"and {len(counts) - MAX_IN_KEY:,} more")
-
-
-def draw_chat(chat: Chat) -> Content:
-    def draw(most: int) -> Content:
-        return (
-            div("", _key(chat)),
-            div("rows", _lines(chat, most)),
-            left_out(len(chat) - most, "tokens"),
-            told(chat.explanation, "why") if chat.smuggled else None,
-        )
-
-    return within_size(draw, min(len(chat), MAX_TOKENS))

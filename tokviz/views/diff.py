@@ -1,9 +1,8 @@
-"""A diff: the verdict, the text that shows it with the step where the two part, then everything that changed."""
+"""A diff: the verdict, the text that shows it with the step where the two differ, then everything that changed."""
 
 from collections.abc import Iterator, Sequence
 
-from ..comparison.changes import CorpusChange
-from ..comparison.descriptions import FirstMerge
+from ..comparison.changes import CorpusChange, FirstMerge
 from ..comparison.diff import Diff
 from ..labels import number, plural, quote, shorten, visible
 from ..schemes.lexicon import Entry

@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from math import ceil
 
 from ..comparison.alignment import Alignment
 from ..comparison.chunks import next_boundary, with_steps
 from .flow import details_line
-from .markup import Content, Html, asset, div, join, left_out, tag
+from .markup import Content, Html, asset, div, join, left_out, tag, within_size
 from .player import Place, player
 from .static import token_rows
 
@@ -31,11 +32,10 @@ def page(title: str, body: Content) -> bytes:
 
 def playable(whole: Alignment) -> Content:
     """Tokens, with the steps of as many places as the page has room for."""
-    limit = MAX_CHARACTERS
-    while len((tokens := token_rows(whole, limit, size=None)).encode()) > MAX_PAGE // 2:
-        limit = limit * 2 // 3
-    end = next_boundary([run.encoder for run in whole.tokenizations], whole.text, 0, limit + 200)
-    alignment = Alignment([with_steps(run, end) for run in whole.tokenizations]).near((0, limit))
+    tokens, share = within_size(lambda: join(token_rows(whole, MAX_CHARACTERS)), MAX_PAGE // 2)
+    limit = ceil(share * MAX_CHARACTERS)
+    end = next_boundary([row.encoder for row in whole.tokenizations], whole.text, 0, limit + 200)
+    alignment = Alignment([with_steps(row, end) for row in whole.tokenizations]).near((0, limit))
     # With no kernel to draw a player on demand, each is drawn now: the differences first, then from the start.
     places = {segment.low.coordinate: segment.high.coordinate for segment in (*alignment.disputed, *alignment.segments)}
     room = MAX_PAGE - len(tokens.encode())
@@ -55,7 +55,7 @@ def playable(whole: Alignment) -> Content:
     )
     missing = len(places) - sum(map(len, players.values()))
     return (
-        div("scrolling", tokens),
+        div("scrolling", Html(tokens)),
         details_line(),
         sections,
         div("note unsaved", "The steps for this place were left out of the page.", hidden=True),

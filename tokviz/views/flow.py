@@ -15,25 +15,23 @@ from ..pipeline.results import Tokenization
 from ..schemes.ancestry import final_merge
 from .markup import Content, Html, colour, div, join, letter, span, tag, when
 
-# MERGED: One tokenizer's tokens over a short stretch of text, with each glyph kept whole.
-
 GLYPH = regex.compile(r"\r|" + GRAPHEME.pattern)  # CR and LF may be two tokens, and there is no glyph to keep whole
 RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
 _JOINED = regex.compile(r"(?<=[\p{jt=D}\p{jt=C}]\p{jt=T}{0,4})[\p{jt=D}\p{jt=R}\p{jt=C}]")
 _ROLES = {"unknown": "unknown token", "special": "special token", "fallback": "byte fallback"}
 
 
-def details(run: Tokenization, item: Item) -> str:
+def details(tokens: Tokenization, item: Item) -> str:
     """What hovering says."""
-    token, lexicon, id = item.token, run.lexicon, item.match.id
+    token, lexicon, id = item.token, tokens.lexicon, item.match.id
     where = f"characters {token.start}:{token.end}"
     if item.role == "gap":
         return f"lost: nothing matched {where}"
     facts = [shorten(token.label), f"id {token.id}", f"bytes {shorten(hexed(token.bytes), 60)}", where]
     if id in lexicon.scores:
         facts.append(f"score {number(lexicon.scores[id])}")
-    elif id in lexicon.spellings and (born := final_merge(lexicon, id)):
-        facts.append(f"rank {number(born.rank)}")
+    elif id in lexicon.spellings and (last := final_merge(lexicon, id)):
+        facts.append(f"rank {number(last.rank)}")
     return "   ".join([*facts, _ROLES.get(item.role, "")]).strip()
 
 
@@ -45,6 +43,8 @@ def with_breaks(label: str, count: int) -> Content:
 
 @dataclass
 class Cell:
+    """One tokenizer's tokens over a short range of text, with each glyph kept whole."""
+
     text: str
     start: int
     end: int
@@ -80,15 +80,15 @@ class Cell:
         inserted = [item for item in self.items if not item.characters]
         # A glyph that several tokens share stands alone; other neighbours with one owner run together.
         for _, group in groupby(glyphs, key=lambda glyph: glyph[0] if len(glyph[1]) > 1 else glyph[1]):
-            stretch = list(group)
-            (start, _), sharing = stretch[0]
-            (_, end), _ = stretch[-1]
+            run = list(group)
+            (start, _), sharing = run[0]
+            (_, end), _ = run[-1]
             while inserted and inserted[0].low.character <= start:
                 yield self._whole(inserted.pop(0))
-            yield self._stretch(start, end, sharing), tag("wbr")
+            yield self._glyphs(start, end, sharing), tag("wbr")
         yield map(self._whole, inserted)
 
-    def _stretch(self, start: int, end: int, sharing: list[Item]) -> Content:
+    def _glyphs(self, start: int, end: int, sharing: list[Item]) -> Content:
         shown = self._connected(start, end, visible(self.text[start:end]))
         if not sharing:
             return span("removed", self._broken(shown, start, end), title="removed by design")
@@ -127,7 +127,7 @@ class Cell:
         return before + label + after
 
 
-# MERGED: Segments gathered into what is drawn as one: whole glyphs, a word's neighbouring differences, and words.
+# Segments gathered into what is drawn as one: whole glyphs, a word's neighbouring differences, and words.
 
 LONGEST_FORK = 12  # characters, past which the next difference in a word gets a fork of its own
 LONGEST_WORD = 30  # characters that are kept on one line
@@ -138,11 +138,11 @@ class Column:
     start: int
     end: int
     rows: list[list[Item]]
-    parted: set[tuple[int, int]] = field(default_factory=set)  # the pairs of rows that differ in it
+    differing: set[tuple[int, int]] = field(default_factory=set)  # the pairs of rows that differ in it
 
 
 def columns_of(alignment: Alignment, start: int, end: int) -> list[Column]:
-    """They cover that stretch of the text, with whatever every row removed."""
+    """They cover that range of the text, with whatever every row removed."""
     text = alignment.text
     edges = {glyph.start() for glyph in GLYPH.finditer(text, max(0, start - 30), end + 30)} | {len(text)}
     columns: list[Column] = []
@@ -162,13 +162,13 @@ def columns_of(alignment: Alignment, start: int, end: int) -> list[Column]:
         if is_after or (segment.end <= start and segment.low < Position(start)):
             continue
         cover_removed(segment.start)
-        parted = {(a, b) for a, b, _ in alignment.partings(segment)}
+        differing = {(a, b) for a, b, _ in alignment.pair_differences(segment)}
         at_an_edge = segment.low.inside == 0 and segment.start in edges
-        if not columns or (at_an_edge and not (parted and _goes_on(text, columns[-1], segment))):
+        if not columns or (at_an_edge and not (differing and _goes_on(text, columns[-1], segment))):
             begin(max(start - 100, segment.start))
         column = columns[-1]
         column.end = max(column.end, min(end + 100, segment.end))
-        column.parted |= parted
+        column.differing |= differing
         for items, more in zip(column.rows, segment.rows):
             items += [item for item in more if item.high.character >= column.start and item.low.character <= column.end]
     cover_removed(end)
@@ -179,7 +179,7 @@ def _goes_on(text: str, column: Column, segment: Segment) -> bool:
     """Whether a difference belongs in the fork before it, so that a word of a script such as Hindi stays readable."""
     in_one_word = not any(character.isspace() for character in text[max(0, segment.start - 1) : segment.start + 1])
     is_short = segment.end - column.start <= LONGEST_FORK
-    return bool(column.parted) and in_one_word and is_short and not text[column.start : segment.end].isascii()
+    return bool(column.differing) and in_one_word and is_short and not text[column.start : segment.end].isascii()
 
 
 def words_of(text: str, columns: list[Column]) -> Iterator[list[Column]]:
@@ -250,10 +250,10 @@ class Flow:
         rows = []
         for group in groups:
             letters = when(
-                column.parted or not self.all_rows or column.start == self.window[0], " ".join(map(letter, group))
+                column.differing or not self.all_rows or column.start == self.window[0], " ".join(map(letter, group))
             )
             rows += [span("who", letters), span("tine", self._cell(column, group).draw())]
-        return self._between_lines(column, span("fork differs" if column.parted else "fork", rows))
+        return self._between_lines(column, span("fork differs" if column.differing else "fork", rows))
 
     def _between_lines(self, column: Column, drawn: Html) -> Content:
         """What cannot break at its line ends has them before it, or after it with the next line's indentation."""
@@ -277,7 +277,7 @@ class Flow:
         def alike(a: int, b: int) -> bool:
             if self.mode == "text":
                 # What one row removes by design is no difference, but the other's token is not both rows'.
-                return (a, b) not in column.parted and is_blank(a) == is_blank(b)
+                return (a, b) not in column.differing and is_blank(a) == is_blank(b)
             ours, theirs = (
                 [item.token.id if self.mode == "ids" else item.token.bytes for item in column.rows[row]]
                 for row in (a, b)

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from functools import cache
 from html import escape
 from importlib.resources import files
+from math import ceil
 
-from ..diagnosis.row import marked
-from ..labels import BETWEEN_TOKENS, Sentence, visible
+from ..labels import BETWEEN_TOKENS, Sentence, marked, visible
 
 COLOURS = 6
 # A label holds no space but between bytes in hex, so a quotation runs to the last closing mark before one.
@@ -70,7 +71,7 @@ def note(text: str) -> Html:
 
 def sentence(text: str) -> Html:
     """Prose in which what is quoted is drawn as tokens, each in its own writing direction."""
-    parts = _QUOTATION.split(text.marked if isinstance(text, Sentence) else text)
+    parts = _QUOTATION.split(marked(text))
     return join(_quotation(part) if at % 2 else _with_badges(part) for at, part in enumerate(parts))
 
 
@@ -149,46 +150,31 @@ def _styles() -> dict[str, str]:
 MAX_OUTPUT = 280_000  # bytes in a cell's output, as a notebook stores it
 
 
-def stored_size(html: Content) -> int:
-    return _json_size(_with_styles(join(html)))
+_share = ContextVar("share", default=1.0)
 
 
-def within_size(draw: Callable[[int], Content], most: int, size: int = MAX_OUTPUT) -> Html:
-    """`draw(most)` or, if that is too large for a cell's output, the drawing of as many things as fit."""
+def fitting(count: int) -> int:
+    """How many of `count` things to draw: all, unless `within_size` has found the picture too large."""
+    return ceil(count * _share.get())
+
+
+def within_size(draw: Callable[[], str], size: int) -> tuple[str, float]:
+    """A picture, drawn again with a smaller share of its things until it fits in `size` bytes; and that share."""
+    share = 1.0
     while True:
-        html = join(draw(most))
-        taken = stored_size(html)
-        if taken <= size or most <= 1:
-            return html
-        most = max(1, int(0.9 * most * size / taken))
+        token = _share.set(share)
+        try:
+            html = draw()
+        finally:
+            _share.reset(token)
+        taken = len(json.dumps(html, ensure_ascii=False).encode())
+        if taken <= size or share < 0.001:
+            return html, share
+        share *= 0.9 * size / taken
 
 
-def inline(html: Html) -> str:
-    """A cell's output. What is still too large for one is cut off, with a note."""
-    styled = _with_styles(html)
-    if _json_size(styled) <= MAX_OUTPUT + 10_000:
-        return styled
-    kept = []
-    room = MAX_OUTPUT
-    open_tags: list[str] = []
-    for part in re.split("(?=<)", styled)[1:]:
-        room -= _json_size(part)
-        if room < 0:
-            break
-        kept.append(part)
-        name = re.split(r"[ >]", part[1:], maxsplit=1)[0]
-        if name.startswith("/"):
-            open_tags.pop()
-        elif name not in _EMPTY:
-            open_tags.append(name)
-    closing = (f"</{name}>" for name in reversed(open_tags))
-    return "".join(
-        [*kept, *closing, _with_styles(note("… The rest is too large for a cell's output; to_frame() has it."))]
-    )
-
-
-def _json_size(text: str) -> int:
-    return len(json.dumps(text, ensure_ascii=False).encode())
+def cell_output(draw: Callable[[], Content]) -> str:
+    return within_size(lambda: _with_styles(join(draw())), MAX_OUTPUT)[0]
 
 
 def _with_styles(html: Html) -> str:
@@ -204,13 +190,6 @@ def _with_styles(html: Html) -> str:
         return f' class="{match[1]}" style="{style}"{rest}>'
 
     return re.sub(r' class="([^"]*)"([^>]*)>', styled, div("view", html))
-
-
-# MERGED: Ways to point at a fault, shared by chats, inspections and diagnoses.
-
-
-def flagged(content: Content, name: str) -> Html:
-    return span("flagged", content, span("flag", name))
 
 
 def told(explanation: str, look: str) -> Html:

@@ -1,4 +1,4 @@
-"""The reason why tokenizers part at one place, and under it their steps. Stepping needs no kernel."""
+"""The reason why tokenizers differ at one place, and under it their steps. Stepping needs no kernel."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -9,13 +9,12 @@ from itertools import combinations, islice, takewhile
 from ..comparison.alignment import Alignment, Item, Segment
 from ..comparison.claims import Splits
 from ..comparison.compare import explain_agreement
-from ..comparison.reasons import reason_for
-from ..comparison.why_not import why_not_one_token
+from ..comparison.reasons import reason_for, why_not_one_token
 from ..labels import Sentence, quote
 from ..pipeline.piece import Piece
 from ..pipeline.results import Tokenization
 from .markup import Content, Html, badge, div, letter, sentence, span, tag
-from .step_diagrams import WHOLE_PIECE, Board, Excerpt, board_of, draw_board, excerpt_around
+from .step_diagrams import WHOLE_PIECE, Excerpt, StepDiagram, diagram_of, draw_diagram, excerpt_around
 
 
 def controls(last: int, value: int = 0, *, noun: str = "step", total: int | None = None, **slider: object) -> Html:
@@ -79,11 +78,20 @@ class Place:
 
     def reason(self, a: int, b: int) -> Sentence | None:
         """For the difference at the focus or, failing that, another in the steps shown."""
-        partings = [
-            each for segment in self.segments for each in self.alignment.partings(segment) if (each.a, each.b) == (a, b)
+        pair_differences = [
+            each
+            for segment in self.segments
+            for each in self.alignment.pair_differences(segment)
+            if (each.a, each.b) == (a, b)
         ]
-        partings.sort(key=lambda each: not each.segment.low.coordinate <= self.focus < each.segment.high.coordinate)
-        return reason_for(self.alignment, partings[0]).explanation([badge(a), badge(b)]) if partings else None
+        pair_differences.sort(
+            key=lambda each: not each.segment.low.coordinate <= self.focus < each.segment.high.coordinate
+        )
+        return (
+            reason_for(self.alignment, pair_differences[0]).explanation([badge(a), badge(b)])
+            if pair_differences
+            else None
+        )
 
     @property
     def key(self) -> object:
@@ -106,7 +114,7 @@ def segment_at(alignment: Alignment, focus: float) -> Segment:
 
 
 def why(place: Place) -> Iterator[Html]:
-    """For each two of the place's rows: why they part here, or how far they agree."""
+    """For each two of the place's rows: why they differ here, or how far they agree."""
     pairs = list(combinations(place.rows, 2))
     for a, b in pairs:
         if reason := place.reason(a, b):
@@ -125,24 +133,26 @@ def _no_steps(item: Item | None) -> str:
     return f"{quote(item.label)} is found as written, before any scheme runs."
 
 
-def with_why_not_one(board: Board, run: Tokenization, piece: Piece, excerpt: Excerpt, who: str) -> Board:
-    claims = why_not_one_token(run, piece) if excerpt.is_whole else []
+def with_why_not_one(
+    diagram: StepDiagram, tokens: Tokenization, piece: Piece, excerpt: Excerpt, who: str
+) -> StepDiagram:
+    claims = why_not_one_token(tokens, piece) if excerpt.is_whole else []
     if not claims:
-        return board
-    *steps, result = board.sentences
+        return diagram
+    *steps, result = diagram.sentences
     question = "Why not one token?"
     if isinstance(claims[0], Splits):  # the result is that of one piece, and the question is about the word
         question = f"Why is {quote(''.join(claims[0].pieces))} not one token?"
     answer = Sentence.of([result, question, *(claim.sentence(who) for claim in claims)])
-    return board._replace(sentences=[*steps, answer])
+    return diagram._replace(sentences=[*steps, answer])
 
 
-def pane(title: Content, board: Board, excerpt: Excerpt | None, live: bool) -> Html:
-    shown = board.sentences if live else [board.sentences[board.still]]
+def pane(title: Content, diagram: StepDiagram, excerpt: Excerpt | None, live: bool) -> Html:
+    shown = diagram.sentences if live else [diagram.sentences[diagram.still]]
     sentences = (div("sentence", title, sentence(each), hidden=at > 0) for at, each in enumerate(shown))
     width = max(300, 13 * excerpt.size) if excerpt else 300
-    picture = draw_board(board, excerpt, live) if excerpt else None
-    return div("pane", div("sentences", sentences), picture, div("key", board.key), style=f"flex-basis:{width}px")
+    picture = draw_diagram(diagram, excerpt, live) if excerpt else None
+    return div("pane", div("sentences", sentences), picture, div("key", diagram.key), style=f"flex-basis:{width}px")
 
 
 def player(
@@ -158,11 +168,11 @@ def player(
     for row, item, excerpt in zip(place.rows, place.items, place.excerpts):
         if item and item.piece and excerpt:
             who = "It" if several else "This tokenizer"
-            board = with_why_not_one(board_of(excerpt), alignment.tokenizations[row], item.piece, excerpt, who)
+            diagram = with_why_not_one(diagram_of(excerpt), alignment.tokenizations[row], item.piece, excerpt, who)
         else:
-            board = Board([], [], [_no_steps(item)])
-        last = max(last, len(board.sentences) - 1)
-        panes.append(pane((span("letter", letter(row)), " ") if several else None, board, excerpt, live))
+            diagram = StepDiagram([], [], [_no_steps(item)])
+        last = max(last, len(diagram.sentences) - 1)
+        panes.append(pane((span("letter", letter(row)), " ") if several else None, diagram, excerpt, live))
     head = div("head", controls(last), extras) if live else None
     key = f"{place.start}:{alignment.text[place.start : place.end][:60]}:{list(place.rows)}"
     return stepper(div("reasons", why(place)), head, div("panes", panes), data_key=key)

@@ -20,11 +20,12 @@ from ..stats.disagreement import Disagreement
 from ..tokenizer import Tokenizer
 from ..training.history import Training
 from ..vocabulary import Family, Vocabulary
-from . import questions, static, training
-from .diagnosis import draw_chat, draw_diagnosis, draw_inspection, playable_diagnosis
+from . import static, training
+from .chat import draw_chat
+from .diagnosis import draw_diagnosis, draw_inspection, playable_diagnosis
 from .diff import draw_diff, playable_diff
 from .export import page, playable
-from .markup import Content, inline, join
+from .markup import Content, cell_output
 from .static import draw_dataset, draw_family
 
 _STILL: dict[type, Callable[[Any], Content]] = {
@@ -43,9 +44,9 @@ _STILL: dict[type, Callable[[Any], Content]] = {
     Diff: draw_diff,
     Chat: draw_chat,
     Inspection: draw_inspection,
-    Question: questions.draw_question,
-    Worksheet: questions.draw_sheet,
-    Feedback: questions.draw_feedback,
+    Question: static.draw_question,
+    Worksheet: static.draw_sheet,
+    Feedback: static.draw_feedback,
 }
 _PLAYABLE: dict[type, Callable[[Any], Content]] = {
     Tokenization: lambda tokens: playable(Alignment([tokens])),
@@ -54,14 +55,14 @@ _PLAYABLE: dict[type, Callable[[Any], Content]] = {
     Training: training.playable_training,
     Diagnosis: playable_diagnosis,
     Diff: playable_diff,
-    Worksheet: questions.draw_sheet,
+    Worksheet: static.draw_sheet,
     Chat: draw_chat,
     Inspection: draw_inspection,
 }
 
 
 def static_html(result: object) -> str:
-    return inline(join(_STILL[type(result)](result)))
+    return cell_output(lambda: _STILL[type(result)](result))
 
 
 def save_page(result: object, path: str | PathLike[str]) -> None:

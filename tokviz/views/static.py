@@ -1,4 +1,4 @@
-"""Tokenizers, tokenizations, traces and comparisons as still pictures."""
+"""Results as still pictures: tokenizers, tokens, traces, comparisons, families and questions."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,6 +7,8 @@ from itertools import islice
 from ..comparison.alignment import Alignment, Segment
 from ..comparison.compare import Comparison
 from ..comparison.reasons import reason_for
+from ..exercises.puzzles import Feedback
+from ..exercises.questions import Question, Worksheet
 from ..labels import plural, quote, shorten, visible
 from ..pipeline.piece import Piece
 from ..pipeline.results import Stages, Targets, Tokenization, Trace, stage_outputs
@@ -19,79 +21,74 @@ from ..tokenizer import Tokenizer
 from ..vocabulary import Family, Vocabulary
 from .flow import Flow, legend
 from .markup import (
-    MAX_OUTPUT,
     Content,
     Html,
     badge,
     captioned,
     chips,
     div,
+    fitting,
     grid,
     join,
     left_out,
     note,
     sentence,
     span,
-    stored_size,
     tag,
-    within_size,
 )
 from .player import with_why_not_one
-from .step_diagrams import Excerpt, board_of, draw_board, excerpt_around
+from .step_diagrams import MAX_SYMBOLS, Excerpt, diagram_of, draw_diagram, excerpt_around
 
 MAX_CHARACTERS, MAX_PIECES, MAX_REASONS, MAX_PARTS = 2000, 8, 10, 120
 
 
-def token_rows(alignment: Alignment, limit: int = MAX_CHARACTERS, size: int | None = MAX_OUTPUT // 2) -> Html:
-    """The tokenizers' names and totals, and their tokens for as much of the text as fits in `size` bytes."""
-    text = alignment.text
-    reach = max(run.reach for run in alignment.tokenizations)
-    names = legend(alignment.names, [str(run.counts) for run in alignment.tokenizations])
-    cut_off = (
-        note(f"max_length cut off the last {plural(len(text) - reach, 'character')}.") if reach < len(text) else None
+def token_rows(alignment: Alignment, limit: int = MAX_CHARACTERS) -> Content:
+    """The tokenizers' names and totals, and their tokens for the beginning of the text."""
+    text, rows = alignment.text, alignment.tokenizations
+    reach = max(row.reach for row in rows)
+    count = fitting(min(limit, reach))
+    # Only the pieces that will be drawn are lined up, so a long text shows at once.
+    near = alignment.near((0, count + 200 if count < reach else len(text)))
+    if count == reach < len(text):
+        near = Alignment([replace(row, text=text[:reach]) for row in near.tokenizations])
+    return join(
+        legend(alignment.names, [str(row.counts) for row in rows]),
+        Flow(near, (0, count)).draw(),
+        left_out(reach - count, "characters"),
+        note(f"max_length cut off the last {plural(len(text) - reach, 'character')}.") if reach < len(text) else None,
     )
 
-    def draw(count: int) -> Content:
-        # Only the pieces that will be drawn are lined up, so a long text shows at once.
-        end = len(text) if count >= reach else count
-        near = alignment.near((0, len(text) if end == len(text) else end + 200))
-        if end == len(text) and cut_off:
-            near = Alignment([replace(run, text=text[:reach]) for run in near.tokenizations])
-        return names, Flow(near, (0, min(end, reach))).draw(), left_out(reach - count, "characters"), cut_off
 
-    most = min(limit, reach)
-    return join(draw(most)) if size is None else within_size(draw, most, size)
-
-
-def draw_tokenization(tokens: Tokenization) -> Html:
-    return token_rows(Alignment([tokens]), size=MAX_OUTPUT)
+def draw_tokenization(tokens: Tokenization) -> Content:
+    return token_rows(Alignment([tokens]))
 
 
 def _reasons(alignment: Alignment, segment: Segment) -> Html:
     text = quote(visible(alignment.text[segment.start : segment.end][:60]))
     place = sentence(f"At {text}. ") if segment.end > segment.start else None
     lines = []
-    for parting in alignment.partings(segment)[:MAX_REASONS]:
-        names = badge(parting.a), badge(parting.b)
-        reason = sentence(reason_for(alignment, parting).explanation(names))
+    for pair in alignment.pair_differences(segment)[: fitting(MAX_REASONS)]:
+        names = badge(pair.a), badge(pair.b)
+        reason = sentence(reason_for(alignment, pair).explanation(names))
         lines.append(
             div("", sentence(f"{names[0]} and {names[1]}. "), reason) if len(alignment.tokenizations) > 2 else reason
         )
-    return div("why", place, lines, left_out(len(alignment.partings(segment)) - MAX_REASONS, "reasons"))
+    return div("why", place, lines, left_out(len(alignment.pair_differences(segment)) - len(lines), "reasons"))
 
 
 def draw_comparison(comparison: Comparison) -> Content:
     alignment = comparison.alignment
     disputed = alignment.disputed
-
-    def reasons(count: int) -> Content:
-        told = [_reasons(alignment, segment) for segment in disputed[:count]]
-        return told, left_out(len(disputed) - count, "differences")
-
+    reasons = [_reasons(alignment, segment) for segment in disputed[: fitting(MAX_REASONS)]]
     same = "The tokenizers cut this text in the same places."
-    if len({len(run.ids) for run in alignment.tokenizations}) > 1:
+    if len({len(tokens.ids) for tokens in alignment.tokenizations}) > 1:
         same += " Their counts differ by text that one of them drops by design."
-    return token_rows(alignment), within_size(reasons, MAX_REASONS, MAX_OUTPUT // 2), None if disputed else note(same)
+    return (
+        token_rows(alignment),
+        reasons,
+        left_out(len(disputed) - len(reasons), "differences"),
+        None if disputed else note(same),
+    )
 
 
 def _options(step: Step, excerpt: Excerpt) -> Iterator[Content]:
@@ -104,11 +101,11 @@ def _options(step: Step, excerpt: Excerpt) -> Iterator[Content]:
         )
 
 
-def _traced_piece(run: Tokenization, piece: Piece, is_alone: bool) -> Html:
+def _traced_piece(tokens: Tokenization, piece: Piece, is_alone: bool) -> Html:
     record = piece.record
     excerpt = excerpt_around(record, record.matches[0].start, record.matches[0].end)
-    board = with_why_not_one(board_of(excerpt), run, piece, excerpt, "This tokenizer")
-    steps = excerpt.steps if board.marks else []
+    diagram = with_why_not_one(diagram_of(excerpt), tokens, piece, excerpt, "This tokenizer")
+    steps = excerpt.steps[: fitting(MAX_SYMBOLS)] if diagram.marks else []
     listing = (
         tag(
             "li",
@@ -118,11 +115,11 @@ def _traced_piece(run: Tokenization, piece: Piece, is_alone: bool) -> Html:
         )
         for step in steps
     )
-    summary = tag("summary", "key", f"{plural(len(steps), 'step')}, with their candidates. {board.key}")
+    summary = tag("summary", "key", f"{plural(len(steps), 'step')}, with their candidates. {diagram.key}")
     return div(
         "pane",
-        draw_board(board, excerpt, live=False),
-        div("sentence", sentence(board.sentences[board.still])),
+        draw_diagram(diagram, excerpt, live=False),
+        div("sentence", sentence(diagram.sentences[diagram.still])),
         tag("details", "", summary, tag("ol", "", listing), open=is_alone) if steps else None,
         left_out(len(record.steps) - len(steps), "steps of this piece"),
         style=f"flex-basis:{max(300, 20 * excerpt.size)}px",
@@ -130,26 +127,22 @@ def _traced_piece(run: Tokenization, piece: Piece, is_alone: bool) -> Html:
 
 
 def draw_trace(trace: Trace) -> Content:
-    run = trace.tokens
+    tokens = trace.tokens
     distinct_pieces: dict[str, Piece] = {}
-    for piece in run.pieces:
+    for piece in tokens.pieces:
         if not piece.is_added and piece.record.matches:
             distinct_pieces.setdefault(piece.text, piece)
-    room = MAX_OUTPUT // 2
-    panes = []
-    for piece in islice(distinct_pieces.values(), MAX_PIECES):
-        drawn = _traced_piece(run, piece, is_alone=len(run.pieces) == 1)
-        room -= stored_size(drawn)
-        if room < 0:
-            break
-        panes.append(drawn)
+    shown = islice(distinct_pieces.values(), fitting(MAX_PIECES))
+    panes = [_traced_piece(tokens, piece, is_alone=len(tokens.pieces) == 1) for piece in shown]
     more = left_out(len(distinct_pieces) - len(panes), "distinct pieces")
-    return token_rows(Alignment([run])), div("panes", panes), more
+    return token_rows(Alignment([tokens])), div("panes", panes), more
 
 
 def draw_stages(stages: Stages) -> Html:
     def parts(listed: list[tuple[str, str]]) -> Content:
-        shown = [(at, role, text[:MAX_CHARACTERS]) for at, (text, role) in enumerate(listed[:MAX_PARTS])]
+        shown = [
+            (at, role, text[: fitting(MAX_CHARACTERS)]) for at, (text, role) in enumerate(listed[: fitting(MAX_PARTS)])
+        ]
         hidden = sum(len(text) for text, _ in listed) - sum(len(text) for _, _, text in shown)
         return div("cell", chips(shown), dir="auto"), left_out(hidden, "characters")
 
@@ -192,13 +185,13 @@ def draw_disagreement(disagreement: Disagreement) -> Content:
     )
     cases = (
         (f"{count:,} ×", *(tag("bdi", "quoted", cut) for cut in (own, other)), div("", sentence(why)))
-        for _, _, count, own, other, why in disagreement.cases.head(MAX_PARTS).itertuples(index=False)
+        for _, _, count, own, other, why in disagreement.cases.head(fitting(MAX_PARTS)).itertuples(index=False)
     )
     return (
         grid(["scheme", "tokens", "unknown", "text lost", "pieces cut differently", "share"], totals),
         note("The commonest cases:"),
         grid(["seen", "own cut", "other cut", "why"], cases),
-        left_out(len(disagreement.cases) - MAX_PARTS, "cases", ".cases has them all"),
+        left_out(len(disagreement.cases) - fitting(MAX_PARTS), "cases", ".cases has them all"),
     )
 
 
@@ -216,21 +209,18 @@ def draw_targets(targets: Targets) -> Content:
     return div("cell", pairs), key, left_out(len(targets) - MAX_PARTS, "targets", "the list has them all")
 
 
-# MERGED: The first rows of a dataset, to show that the right column was read.
-
 SHOWN = 5
 
 
 def draw_dataset(dataset: Dataset) -> Content:
+    """Its first rows, to show that the right column was read."""
     if dataset.single_use:
         return note("Rows from an iterator. They can be read only once, so none is shown.")
-    first = list(islice(dataset.passages(), SHOWN + 1))
+    first = list(islice(dataset.chunks(), SHOWN + 1))
     rows = [(shorten(name), tag("bdi", "", shorten(visible(text[:200]), 80))) for name, text, _ in first[:SHOWN]]
     more = note(f"The first {SHOWN} rows; to_frame() has everything.") if len(first) > SHOWN else None
     return grid(["document", "text"], rows), more
 
-
-# MERGED: A token's family as a tree.
 
 MAX_DEPTH, MAX_CHILDREN = 10, 60
 _THREE_LINES = "height:52px;line-height:1.2"
@@ -250,16 +240,16 @@ def family_page(family: Family, page: int, link: Link) -> Content:
     built = {each.token.id: each for each in family.built_by}
 
     def tree(token: Entry, depth: int) -> Html:
-        joining = built.get(token.id)
-        look = "c0" if joining else "plain"
-        rank = div("small", worth(lexicon, joining.rank)) if joining else None
+        merge = built.get(token.id)
+        look = "c0" if merge else "plain"
+        rank = div("small", worth(lexicon, merge.rank)) if merge else None
         drawn = div("", tag("bdi", "", shorten(token.label))), div("small", f"id {token.id}"), rank
         node = div(f"bar {'won' if depth == 0 else look} knot", link(drawn, token.id), style=_THREE_LINES)
-        if joining is None:
+        if merge is None:
             return div("branch", node)
         if depth == MAX_DEPTH:
             return div("branch", node, div("key", "…"))
-        return div("branch", node, div("twigs", tree(joining.left, depth + 1), tree(joining.right, depth + 1)))
+        return div("branch", node, div("twigs", tree(merge.left, depth + 1), tree(merge.right, depth + 1)))
 
     def child(token: Entry) -> Html:
         drawn = chips([(token.id, "ordinary", shorten(token.label))]), span("small", str(token.id))
@@ -276,3 +266,43 @@ def family_page(family: Family, page: int, link: Link) -> Content:
 
 def draw_family(family: Family) -> Content:
     return family_page(family, 0, _unlinked), left_out(len(family.builds) - MAX_CHILDREN, "tokens")
+
+
+def draw_question(
+    question: Question, between: Callable[[int], Content] = lambda place: " ", heading: str = ""
+) -> Content:
+    parts = ((between(at) if at else None, span("token plain", part)) for at, part in enumerate(question.parts))
+    facts = (
+        (span("word", span("option", tag("bdi", "", label), " ", tag("b", "", value))), " ")
+        for label, value in question.puzzle.facts
+    )
+    return (
+        div("title", heading, question.prompt),
+        div("cell section", parts),
+        div("section", span("key", "In the vocabulary: "), facts),
+    )
+
+
+def draw_sheet(sheet: Worksheet) -> Content:
+    """With a line for each answer, so that it can be printed."""
+    questions = (
+        div(
+            "question",
+            draw_question(question, heading=f"{number}. "),
+            div("blank", span("key", question.puzzle.how_to_answer)),
+        )
+        for number, question in enumerate(sheet.questions, 1)
+    )
+    return (
+        div("title", "Questions for ", tag("bdi", "", sheet.student)),
+        div("key", "A raised dot stands for a space."),
+        questions,
+    )
+
+
+def draw_feedback(feedback: Feedback) -> Content:
+    verdict = tag("b", "", "Correct. " if feedback.correct else "Not yet. ")
+    if feedback.evidence:
+        rows = ((div("key", label), div("code", code)) for label, code in feedback.evidence.rows)
+        return div("why", verdict, div("evidence", rows), div("verbatim", sentence(feedback.evidence.hint)))
+    return div("why good" if feedback.correct else "why", verdict, sentence(feedback.explanation))

@@ -1,4 +1,8 @@
-"""The board for each kind of step. A new scheme gets `_tries`, which draws any step's candidates."""
+"""A step diagram: one picture for all the steps of a piece, on a grid with a column for each symbol.
+
+Each mark is drawn once, with the steps at which its look changes. player.js applies those changes. A new scheme gets
+`_tries`, which draws any step's candidates.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -17,8 +21,6 @@ from ..schemes.scheme import Record, Step, replay
 from ..schemes.unigram import Arrival, ReadBack, shown
 from .markup import Html, div, paint, span, tag, when
 
-# MERGED: The part of a piece's record that the player shows.
-
 WHOLE_PIECE = 48  # symbols, up to which a piece or a word is shown whole
 CHUNK = 18  # symbols shown of anything longer
 
@@ -30,7 +32,7 @@ def _by_end(record: Record) -> list[tuple[int, int]]:
 
 @dataclass
 class Excerpt:
-    """The stretch of a record between two cuts of its result. What happened inside it can be told alone."""
+    """The part of a record between two cuts of its result. What happened inside it can be told alone."""
 
     record: Record
     start: int
@@ -90,10 +92,6 @@ def excerpt_around(record: Record, start: int, end: int) -> Excerpt:
     )
 
 
-# MERGED: A board: one picture for all the steps of a piece, on a grid with a column for each symbol.
-#
-# Each mark is drawn once, with the steps at which its look changes. player.js applies those changes.
-
 GONE = "gone"
 ROOMY = 14  # symbols, up to which there is room for small print under a single one
 
@@ -110,7 +108,7 @@ class Mark(NamedTuple):
 Looks = Mapping[int, str]  # a mark's classes from each of these slides on; before the first it is gone
 
 
-class Board(NamedTuple):
+class StepDiagram(NamedTuple):
     heights: list[int]  # of the rows, in pixels
     marks: list[tuple[Mark, Looks]]
     sentences: list[str]  # one for each step, and one for the result
@@ -144,17 +142,17 @@ def _mark(mark: Mark, looks: Looks, excerpt: Excerpt, slide: int, live: bool) ->
     )
 
 
-def draw_board(board: Board, excerpt: Excerpt, live: bool) -> Html | None:
+def draw_diagram(diagram: StepDiagram, excerpt: Excerpt, live: bool) -> Html | None:
     """Live, it starts at its first step. It is as wide as there is room for, up to a comfortable size."""
-    if not board.marks:
+    if not diagram.marks:
         return None
-    slide = 0 if live else board.still % len(board.sentences)
+    slide = 0 if live else diagram.still % len(diagram.sentences)
     size = excerpt.size
-    rows = " ".join(f"{height}px" for height in board.heights)
+    rows = " ".join(f"{height}px" for height in diagram.heights)
     style = f"grid-template-columns:repeat({2 * size}, 1fr);grid-template-rows:{rows};"
     style += f"min-width:{10 * size}px;max-width:{40 * size}px"
     direction = "rtl" if reads_right_to_left(excerpt.record.text(excerpt.start, excerpt.end)) else None
-    marks = (_mark(mark, looks, excerpt, slide, live) for mark, looks in board.marks)
+    marks = (_mark(mark, looks, excerpt, slide, live) for mark, looks in diagram.marks)
     return div("scroll", div("board" + when(size > ROOMY, " tight"), marks, style=style, dir=direction))
 
 
@@ -164,7 +162,7 @@ TOKEN_ROW, SMALL_ROW = 28, 16  # pixels
 
 
 def _row_height(rows: int) -> int:
-    """Many rows are drawn lower, so that a board stays in view."""
+    """Many rows are drawn lower, so that a diagram stays in view."""
     return max(15, min(22, 126 // max(1, rows)))
 
 
@@ -218,7 +216,7 @@ def _before_merge(excerpt: Excerpt, tokens: list[Match], step: MergeStep | None)
     return slide
 
 
-def _merges(excerpt: Excerpt) -> Board:
+def _merges(excerpt: Excerpt) -> StepDiagram:
     """The tokens so far, and below them every merge, faint until it is reached."""
     record, lanes = excerpt.record, _number_rows(excerpt)
     steps = [step for step in excerpt.steps if isinstance(step, MergeStep)]
@@ -235,7 +233,7 @@ def _merges(excerpt: Excerpt) -> Board:
         marks.append((mark, {0: "faint", turn: "won", turn + 1: "plain"}))
     depth = max(depths.values(), default=0)
     ending = Sentence.of([when(len(excerpt.result) > 1 and steps, "No pair left can merge."), excerpt.outcome()])
-    return Board(
+    return StepDiagram(
         [SMALL_ROW] * lanes + [TOKEN_ROW, 4] + [_row_height(depth)] * depth,
         marks,
         [*(step.explanation for step in steps), ending],
@@ -265,7 +263,7 @@ def _tried(step: Step) -> dict[Mark, str]:
     return marks
 
 
-def _tries(excerpt: Excerpt) -> Board:
+def _tries(excerpt: Excerpt) -> StepDiagram:
     """The tokens so far, and under the rest of the piece each candidate that the step weighed."""
     record, steps = excerpt.record, excerpt.steps
     walks = any(isinstance(step, Walk) for step in steps)
@@ -290,7 +288,9 @@ def _tries(excerpt: Excerpt) -> Board:
     weights = [("won" not in marks.values(), len(marks), turn) for turn, marks in enumerate(tried) if marks]
     *_, telling = max(weights, default=(False, 0, -1))
     heights = [TOKEN_ROW, 20 if walks else 4] + [_row_height(rows)] * rows
-    return Board(heights, _as_changes(slides), [*(step.explanation for step in steps), excerpt.outcome()], key, telling)
+    return StepDiagram(
+        heights, _as_changes(slides), [*(step.explanation for step in steps), excerpt.outcome()], key, telling
+    )
 
 
 def _lanes(tokens: Iterable[Match]) -> dict[Match, int]:
@@ -304,7 +304,7 @@ def _lanes(tokens: Iterable[Match]) -> dict[Match, int]:
     return lanes
 
 
-def _lattice(excerpt: Excerpt) -> Board:
+def _lattice(excerpt: Excerpt) -> StepDiagram:
     """Every token that fits, faint until it is reached, with the best total up to each position above."""
     record = excerpt.record
     *others, last = excerpt.steps
@@ -339,26 +339,26 @@ def _lattice(excerpt: Excerpt) -> Board:
     heights = [SMALL_ROW] * top + [30 if roomy else 22] + [_row_height(count)] * (count - 1)
     ending = last.explanation if excerpt.is_whole else excerpt.outcome()
     key = "On top, the best total so far. Below, every token that fits; dashed ones lost."
-    return Board(heights, marks, [*(step.explanation for step in arrivals), ending], key)
+    return StepDiagram(heights, marks, [*(step.explanation for step in arrivals), ending], key)
 
 
-_PICTURES: dict[type[Step], Callable[[Excerpt], Board]] = {MergeStep: _merges, Arrival: _lattice}
+_PICTURES: dict[type[Step], Callable[[Excerpt], StepDiagram]] = {MergeStep: _merges, Arrival: _lattice}
 
 
-def board_of(excerpt: Excerpt) -> Board:
+def diagram_of(excerpt: Excerpt) -> StepDiagram:
     record = excerpt.record
     if excerpt.size > MAX_SYMBOLS:
-        return Board(
+        return StepDiagram(
             [], [], [Sentence.of([f"At {excerpt.size:,} symbols this is too long to draw.", excerpt.outcome()])]
         )
     if excerpt.steps:
         draw = next((draw for kind, draw in _PICTURES.items() if isinstance(excerpt.steps[0], kind)), _tries)
     else:
         draw = _merges if len(record.initial) > 1 else _tries
-    board = draw(excerpt)
-    notes = [board.key]
+    diagram = draw(excerpt)
+    notes = [diagram.key]
     if record.lexicon.byte_level and not record.lexicon.read(record.piece[excerpt.start : excerpt.end]).isascii():
         notes.append("Boxes such as C3 are single bytes.")
     if not excerpt.is_whole:
         notes.append("This is part of a longer piece.")
-    return board._replace(key=" ".join(notes).strip())
+    return diagram._replace(key=" ".join(notes).strip())

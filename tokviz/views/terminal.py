@@ -3,18 +3,15 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import regex
 
 from ..comparison.alignment import items_of
 from ..comparison.compare import Comparison
+from ..display import DataFrame
 from ..labels import plural, quote, visible
 from ..pipeline.results import Tokenization, Trace
 from .markup import paint
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Black on the 256-colour palette's nearest to the notebook's tints.
 _ANSI = {f"c{at}": f"38;5;16;48;5;{code}" for at, code in enumerate((153, 222, 158, 218, 229, 189))}
@@ -70,12 +67,12 @@ def _no_formula(cell: str) -> str:
     return "'" + safe if regex.match(r"\s*[-=+@＝＋－＠]", cell) else safe
 
 
-def frame(table: "pd.DataFrame", form: str) -> str:
-    def cells(change: Callable[[str], str]) -> "pd.DataFrame":
-        return table.map(lambda cell: change(cell) if isinstance(cell, str) else cell)
+def table(rows: DataFrame, form: str) -> str:
+    def cells(change: Callable[[str], str]) -> DataFrame:
+        return rows.map(lambda cell: change(cell) if isinstance(cell, str) else cell)
 
     if form == "json":
-        return table.to_json(orient="records", indent=1, double_precision=15)
+        return rows.to_json(orient="records", indent=1, double_precision=15)
     if form == "csv":
         return cells(_no_formula).to_csv(index=False, lineterminator="\n").rstrip("\n")
     return cells(harmless).to_string(index=False, na_rep="", float_format="{:.3f}".format)

@@ -8,7 +8,8 @@ from ..comparison.alignment import Alignment, Item
 from ..labels import plural, shorten
 from ..pipeline.piece import Range
 from ..tokenizer import Tokenizer
-from ..training.history import Merge, Rival, Training
+from ..training.history import Merge, Training
+from ..training.merge_queue import Candidate
 from ..training.settings import WordCounts
 from .export import MAX_PAGE, as_changes
 from .flow import Flow
@@ -25,7 +26,7 @@ MAX_TRIED = 200
 NEWEST = 10
 CURVE_POINTS = 40
 MAX_ROWS = 12
-MAX_FRAMES = 1000
+MAX_SLIDES = 1000
 
 
 def _meters(rows: list[tuple[str, float, str, str]]) -> Html:
@@ -51,12 +52,12 @@ def _contest(training: Training, step: int) -> Content:
         rows = [(label, max(0, loss), f"loss {loss:.1f}", "c1") for label, loss in dropped]
         return div("title", "Dropped, the most useful first"), _meters(rows)
     merge = training.merges[step]
-    contenders: list[Merge | Rival] = [merge, *merge.runners_up]
+    candidates: list[Merge | Candidate] = [merge, *merge.runners_up]
     rows = []
-    for each in contenders:
+    for each in candidates:
         tied = merge.tie and each.score == merge.score
         caption = f"{each.count:,}"
-        if training.history.settings.method.by_likelihood:
+        if training.settings.method.by_likelihood:
             caption += f", score {each.score:.3g}"
         if each is merge:
             caption += " ← merged"
@@ -69,22 +70,22 @@ def _contest(training: Training, step: int) -> Content:
 
 
 def _curve(training: Training, done: int) -> Content:
-    counts = training.history.token_counts
+    counts = training.token_counts
     steps = sorted({round(at * (len(counts) - 1) / CURVE_POINTS) for at in range(CURVE_POINTS + 1)})
-    ratios = [training.history.bytes / max(1, counts[at]) for at in steps]
+    ratios = [training.bytes / max(1, counts[at]) for at in steps]
     bars = (
         div(
             "column " + ("won" if at <= done else "ahead"), style=f"height:{max(1, round(110 * ratio / max(ratios)))}px"
         )
         for at, ratio in zip(steps, ratios)
     )
-    now = f"{training.history.bytes / max(1, counts[done]):.2f} bytes per token"
+    now = f"{training.bytes / max(1, counts[done]):.2f} bytes per token"
     ends = span("key", f"start: {ratios[0]:.2f}"), span("key", f"end: {ratios[-1]:.2f}")
     return div("title", now), div("curve", bars), div("axis", ends)
 
 
 def _tokens(tok: Tokenizer, text: str, new: int | None, window: Range | None = None) -> tuple[Html, bool]:
-    """A text or a stretch of it with the new token lit, and whether that token is there."""
+    """A text or a range of it with the new token lit, and whether that token is there."""
     start, end = window or (0, len(text))
 
     def lit_look(item: Item) -> str | None:
@@ -92,7 +93,7 @@ def _tokens(tok: Tokenizer, text: str, new: int | None, window: Range | None = N
             return None
         return "won" if item.token.id == new else when(len(item.token.bytes) == 1, "plain")
 
-    # A word that the stretch cuts short is still tokenized whole.
+    # A word that the range cuts short is still tokenized whole.
     opening = max(0, start - MARGIN)
     tokens = tok.tokenize(text[opening : end + MARGIN])
     start -= opening
@@ -119,9 +120,9 @@ def _text(tok: Tokenizer, excerpt: str, new: int | None) -> Content:
     if new is not None and not is_lit:
         # Its letters may also stand where they are cut in another way.
         for found in islice(_sought(tok, new).finditer(excerpt), MAX_LOOKS):
-            stretch, is_lit = _tokens(tok, excerpt, new, (max(0, found.start() - context), found.end() + context))
+            drawn, is_lit = _tokens(tok, excerpt, new, (max(0, found.start() - context), found.end() + context))
             if is_lit:
-                later = div("captioned", span("key", "Further on:"), stretch)
+                later = div("captioned", span("key", "Further on:"), drawn)
                 break
     return div("title", "The text begins" if len(excerpt) > size else "The text"), head, later
 
@@ -141,8 +142,8 @@ def _words(tok: Tokenizer, counts: WordCounts, new: int | None) -> Content:
 
 def _state(training: Training, step: int) -> tuple[int, int | None]:
     """How many steps are done once this one is, and the token that it makes."""
-    if step >= training.history.steps:
-        return training.history.steps, None
+    if step >= training.steps:
+        return training.steps, None
     return step + 1, training.merges[step].id if training.merges else None
 
 
@@ -157,20 +158,19 @@ def _vocabulary(tok: Tokenizer, merges: list[Merge], new: int | None) -> Content
     return title, (div("key", key), div("cell close", tokens)) if ids else None
 
 
-def training_frame(training: Training, step: int) -> Content:
+def training_slide(training: Training, step: int) -> Content:
     """Step `step` (from 0) and the state it leaves. One past the last is the result."""
-    history = training.history
     done, new = _state(training, step)
-    is_result = step >= history.steps
+    is_result = step >= training.steps
     tok = training.at(done)
-    corpus = _words(tok, history.word_counts, new) if history.word_counts else _text(tok, history.excerpt, new)
+    corpus = _words(tok, training.word_counts, new) if training.word_counts else _text(tok, training.excerpt, new)
     panels = (
         None if is_result else div("third contest", _contest(training, step)),
         div("third", _vocabulary(tok, training.merges[max(0, done - NEWEST) : done], new)),
-        div("third", _curve(training, done)) if history.steps else None,
+        div("third", _curve(training, done)) if training.steps else None,
     )
     return (
-        div("why steady", sentence(history.summary if is_result else history.explanation(step))),
+        div("why steady", sentence(training.summary if is_result else training.explanation(step))),
         div("columns", panels),
         div("section", corpus),
     )
@@ -186,17 +186,17 @@ def tried(training: Training, step: int, text: str) -> Content:
 
 
 def draw_training(training: Training) -> Content:
-    if not training.history.steps:
-        return note(training.history.summary)
-    shown = range(min(MAX_ROWS, training.history.steps))
+    if not training.steps:
+        return note(training.summary)
+    shown = range(min(MAX_ROWS, training.steps))
     if training.rounds:
-        listing = grid(["round", "why"], ((str(at + 1), training.history.explanation(at)) for at in shown))
+        listing = grid(["round", "why"], ((str(at + 1), training.explanation(at)) for at in shown))
     else:
         rows = (
             (
                 str(at),
                 div("cell", chips((0, "text", shorten(half)) for half in training.merges[at].labels)),
-                div("", sentence(training.history.explanation(at))),
+                div("", sentence(training.explanation(at))),
             )
             for at in shown
         )
@@ -204,19 +204,18 @@ def draw_training(training: Training) -> Content:
     stopped = note(training.stopped_early) if training.stopped_early else None
     return (
         listing,
-        left_out(training.history.steps - len(shown), "steps"),
+        left_out(training.steps - len(shown), "steps"),
         stopped,
-        div("half", _curve(training, training.history.steps)),
+        div("half", _curve(training, training.steps)),
     )
 
 
 def playable_training(training: Training) -> Content:
-    history = training.history
-    result = join(training_frame(training, history.steps))
-    slides = (join(training_frame(training, at)) for at in range(min(history.steps, MAX_FRAMES)))
+    result = join(training_slide(training, training.steps))
+    slides = (join(training_slide(training, at)) for at in range(min(training.steps, MAX_SLIDES)))
     changes, count = as_changes(map(_without_details, slides), MAX_PAGE - len(result.encode()))
-    steps = controls(count, noun=history.settings.method.step_noun, total=history.steps)
-    return stepper(steps, div("rebuilt"), div("result", result), changes), left_out(history.steps - count, "steps")
+    steps = controls(count, noun=training.settings.method.step_noun, total=training.steps)
+    return stepper(steps, div("rebuilt"), div("result", result), changes), left_out(training.steps - count, "steps")
 
 
 def _without_details(html: Html) -> Html:

@@ -1,1 +1,1 @@
-"""Live widgets, which need a kernel. They draw with the views."""
+"""Live widgets, one to a file. widget.py is what they share."""

@@ -9,7 +9,8 @@ from typing import Any
 
 from ..comparison.alignment import Alignment
 from ..comparison.incremental import IncrementalComparison
-from ..formats.loading import load
+from ..errors import checked_text
+from ..formats.loading import Loadable, load
 from ..labels import plural
 from ..pipeline.piece import Range
 from ..pipeline.results import Counts
@@ -39,7 +40,7 @@ class Explorer(Widget):
         super().__init__(text=within_limit(text))
         self._numbers = count()  # a tokenizer keeps its number when others are removed
         self._shelf: dict[int, Shelved] = {}
-        self._survey = IncrementalComparison([])
+        self._comparison = IncrementalComparison([])
         for tok in tokenizers:
             self._add(tok)
         self._view = 0, IN_VIEW
@@ -79,7 +80,7 @@ class Explorer(Widget):
         if (change.name, change.new) == ("_kind", "chat"):
             self._begin_chat()
         if change.name == "_kind":
-            self._resurvey()
+            self._compare_anew()
         super()._changed(change)
 
     def _begin_chat(self) -> None:
@@ -121,14 +122,14 @@ class Explorer(Widget):
 
     def _add(self, tok: Tokenizer) -> None:
         self._shelf[next(self._numbers)] = Shelved(tok, tok.offered())
-        self._resurvey()
+        self._compare_anew()
 
     def _on_remove(self, number: str) -> None:
         self._shelf.pop(int(number), None)
-        self._resurvey()
+        self._compare_anew()
 
-    def _resurvey(self) -> None:
-        self._survey = IncrementalComparison([each.tok for each in self._active.values()])
+    def _compare_anew(self) -> None:
+        self._comparison = IncrementalComparison([each.tok for each in self._active.values()])
         self._pair = self._row = None
 
     def _on_copy(self, number: str) -> dict[str, str]:
@@ -157,11 +158,11 @@ class Explorer(Widget):
         self._is_scrolling = True
 
     def _on_count(self, _: str) -> None:
-        self._survey.advance(PER_REQUEST)
+        self._comparison.advance(PER_REQUEST)
 
     def _around(self, first: int, size: int) -> tuple[Alignment, Range]:
         """What is drawn for a view of the text. It starts and ends between words, where the text has any."""
-        text = self._survey.text
+        text = self._comparison.text
         spare = size if self._is_scrolling else size // 4  # so that scrolling on finds it drawn
         start = max(0, min(first, len(text) - size) - spare)
         end = min(len(text), start + size + 2 * spare)
@@ -170,7 +171,7 @@ class Explorer(Widget):
             start = max(start - 40, text.rfind(" ", 0, start), 0)
         if end < len(text):
             end = text.find(" ", end) if " " in text[end : end + 40] else end
-        whole = self._survey.around(start, end)
+        whole = self._comparison.around(start, end)
         return self._near(whole, (start - 100, end + 100)), (start, end)
 
     def _choose_focus(self, alignment: Alignment, caret: int) -> float:
@@ -188,15 +189,15 @@ class Explorer(Widget):
             return range(len(alignment.tokenizations))
         if self._pair:
             return self._pair
-        parted = [(a, b) for a, b, _ in alignment.partings(segment_at(alignment, focus))]
-        pairs = [*parted, *combinations(range(len(alignment.tokenizations)), 2)]
+        differing = [(a, b) for a, b, _ in alignment.pair_differences(segment_at(alignment, focus))]
+        pairs = [*differing, *combinations(range(len(alignment.tokenizations)), 2)]
         return next((pair for pair in pairs if self._row in pair), pairs[0])
 
     def _tools(self) -> Content:
         return pills(self._active, self._totals)
 
     def _draw(self) -> Mapping[str, Content]:
-        survey = self._survey
+        comparison = self._comparison
         self._totals: list[Counts] | None = []  # if drawing fails, there are none; None while they are being counted
         if not self._shelf:
             return {"player": note("Add a tokenizer to begin.")}
@@ -205,9 +206,9 @@ class Explorer(Widget):
         if chat and not chat.is_one_text:
             self._totals = [each.counts for each in chat.chats]
             return {"player": chat.one_by_one(), "chat": chat.summary(aside)}
-        survey.edit(self._shown_text())
-        survey.advance(AT_ONCE, at_least_one=survey.is_one_chunk)
-        self._totals = list(survey.counts) if survey.done else None
+        comparison.edit(self._shown_text())
+        comparison.advance(AT_ONCE, at_least_one=comparison.is_one_chunk)
+        self._totals = list(comparison.counts) if comparison.done else None
         caret = chat.place_of(self._caret) if chat else min(self._caret, len(self.text))
         if self._caret_moved:
             self._caret_moved = self._is_scrolling = False
@@ -218,15 +219,15 @@ class Explorer(Widget):
         focus = self._focus
         tokens = self._flow(alignment, window, self._mode, self._layout == "rows", focus, chat.look if chat else None)
         place, times = self._followed if self._followed[1] else (focus, 0)
-        rows = div("", tokens, data_length=len(survey.text), data_follow=f"{place} {times}")
+        rows = div("", tokens, data_length=len(comparison.text), data_follow=f"{place} {times}")
         if not window[0] <= focus <= window[1]:  # the user has scrolled away from it
             alignment, _ = self._around(max(0, int(focus) - 60), 120)
         chosen = self._chosen_rows(alignment, focus)
-        moves = join(navigation(survey, alignment, focus, chosen))
+        moves = join(navigation(comparison, alignment, focus, chosen))
         steps = self._player(alignment, focus, moves, rows=tuple(chosen))
         return {
             "rows": rows,
-            "map": landmarks(survey, focus),
+            "map": landmarks(comparison, focus),
             "player": steps,
             "chat": chat.summary(aside) if chat else None,
         }
@@ -236,11 +237,17 @@ class Explorer(Widget):
             return None
         if (chat := self._shown_chat()) and not chat.is_one_text:
             return chat.one_by_one()
-        runs = [each.tok.tokenize(self._shown_text()) for each in self._active.values()]
+        rows = [each.tok.tokenize(self._shown_text()) for each in self._active.values()]
         alignment, _ = self._around(0, STILL)
         focus = next((each.low.coordinate for each in alignment.disputed), 0)
         steps = player(alignment, focus, rows=self._chosen_rows(alignment, focus), live=False)
-        return token_rows(Alignment(runs), STILL), steps
+        return token_rows(Alignment(rows), STILL), steps
 
     def __repr__(self) -> str:
         return f"<Explorer: {plural(len(self._shelf), 'tokenizer')} on {plural(len(self.text), 'character')}>"
+
+
+def explore(text: str = "The otters swam gracefully", *tokenizers: Loadable) -> Explorer:
+    """The explorer. With no tokenizers, it sets GPT-2 beside a greedy trie over GPT-2's vocabulary."""
+    chosen = [load(each) for each in tokenizers] or [load("gpt2"), load("gpt2").using("greedy-trie")]
+    return Explorer(checked_text(text), chosen)

@@ -13,7 +13,7 @@ from ..labels import plural, shorten
 from ..pipeline.results import Counts
 from ..switches import find_switch
 from ..tokenizer import Tokenizer
-from ..views.diagnosis import draw_chat
+from ..views.chat import draw_chat
 from ..views.markup import Content, Html, div, letter, note, sentence, span, tag, when
 from ..views.player import segment_at
 from .widget import button, menu
@@ -78,22 +78,22 @@ def _to_and_fro(noun: str, caption: str, before: float | None, after: float | No
 
 
 def navigation(
-    survey: IncrementalComparison, alignment: Alignment, focus: float, chosen: Sequence[int]
+    comparison: IncrementalComparison, alignment: Alignment, focus: float, chosen: Sequence[int]
 ) -> Iterator[Content]:
     """From difference to difference through the whole text, from piece to piece, and from pair to pair."""
     if not alignment.segments:
         return
     segment = segment_at(alignment, focus)
-    total = survey.difference_count
+    total = comparison.difference_count
     if len(alignment.tokenizations) > 1:
-        passed = survey.differences_up_to(segment.low.coordinate)
-        here = bool(alignment.partings(segment)) and segment.start < survey.boundaries[-1]
-        if not survey.done:
+        passed = comparison.differences_up_to(segment.low.coordinate)
+        here = bool(alignment.pair_differences(segment)) and segment.start < comparison.boundaries[-1]
+        if not comparison.done:
             caption = "counting differences…"
         else:
             caption = f"difference {passed:,} of {total:,}" if here else plural(total, "difference")
-        before = survey.difference(passed - 2 if here else passed - 1)
-        yield _to_and_fro("difference", caption, before, survey.difference(passed), with_keys=total > 0)
+        before = comparison.difference(passed - 2 if here else passed - 1)
+        yield _to_and_fro("difference", caption, before, comparison.difference(passed), with_keys=total > 0)
     starts = [float(piece.start) for piece in alignment.tokenizations[chosen[0]].pieces]
     at = bisect_right(starts, focus)
     yield _to_and_fro(
@@ -104,13 +104,13 @@ def navigation(
         with_keys=total == 0,
     )
     if len(alignment.tokenizations) > 2:
-        parted = {(a, b) for a, b, _ in alignment.partings(segment)}
+        differing = {(a, b) for a, b, _ in alignment.pair_differences(segment)}
         options = (
             tag(
                 "option",
                 "",
                 f"{letter(a)} and {letter(b)}",
-                when((a, b) in parted, " differ"),
+                when((a, b) in differing, " differ"),
                 value=f"{a} {b}",
                 selected=(a, b) == tuple(chosen),
             )
@@ -119,12 +119,12 @@ def navigation(
         yield tag("select", "", options, data_action="pair", aria_label="pair")
 
 
-def landmarks(survey: IncrementalComparison, focus: float) -> Content:
+def landmarks(comparison: IncrementalComparison, focus: float) -> Content:
     """A strip beside the text that shows where in it the differences are."""
-    length = len(survey.text)
-    if length < 200 or len(survey.encoders) < 2:
+    length = len(comparison.text)
+    if length < 200 or len(comparison.encoders) < 2:
         return None
-    found = survey.landmarks(LANDMARKS)
+    found = comparison.landmarks(LANDMARKS)
     most = max((count for _, count in found), default=1)
     ticks = (
         button(
@@ -142,7 +142,7 @@ def landmarks(survey: IncrementalComparison, focus: float) -> Content:
     )
 
 
-# MERGED: The explorer's chat mode: the box holds messages, and the tokens are of the text that a template makes.
+# The explorer's chat mode: the box holds messages, and the tokens are of the text that a template makes.
 
 EXAMPLE = "user: Do otters hold hands?\nassistant: Sea otters do.\nuser: Why?"
 _HEADING = re.compile(r"(?im)^(system|developer|user|assistant|tool): ?")
@@ -188,8 +188,8 @@ class ShownChat:
     def place_of(self, caret: int) -> int:
         """Where a place in the box lies in the rendered text."""
         index = max(0, bisect_right(self.messages, caret, key=lambda message: message[1]) - 1)
-        passage = next((each for each in self.chat.rendered.passages if each.source == index), None)
-        return min(passage.end, passage.start + max(0, caret - self.messages[index][1])) if passage else 0
+        segment = next((each for each in self.chat.rendered.segments if each.source == index), None)
+        return min(segment.end, segment.start + max(0, caret - self.messages[index][1])) if segment else 0
 
     def look(self, item: Item) -> str | None:
         """The template's own text is grey."""

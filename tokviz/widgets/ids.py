@@ -1,13 +1,14 @@
 """The ids widget: some ids, with or without their text, and what is wrong with them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import traitlets
 
 from ..diagnosis.diagnose import Diagnosis, diagnose
 from ..diagnosis.pasted_ids import parse_row
-from ..formats.loading import load
+from ..errors import checked_ids, checked_text
+from ..formats.loading import Loadable, load
 from ..labels import quote, visible
 from ..tokenizer import Tokenizer
 from ..views.diagnosis import decisive_step, draw_diagnosis, draw_inspection, evidence, verdict
@@ -25,8 +26,8 @@ class IdsWidget(Widget):
     ids = typed()
     add_special_tokens = traitlets.Bool()
 
-    def __init__(self, tok: Tokenizer, text: str, ids: str, framed: bool) -> None:
-        super().__init__(text=text, ids=ids, add_special_tokens=framed)
+    def __init__(self, tok: Tokenizer, text: str, ids: str, add_special_tokens: bool) -> None:
+        super().__init__(text=text, ids=ids, add_special_tokens=add_special_tokens)
         self._tok = tok
         self._focus: float | None = None
         self._latest: dict[tuple[Tokenizer, str, str, bool], Diagnosis] = {}
@@ -79,9 +80,9 @@ class IdsWidget(Widget):
 
     def _tools(self) -> Content:
         pressed = str(self.add_special_tokens).lower()
-        about = "Expect the model's frame, such as BOS or [CLS] and [SEP], around the ids"
+        about = "Expect the model's BOS and EOS, or [CLS] and [SEP], around the ids"
         toggle = button(
-            "add_special_tokens", "frame", aria_pressed=pressed, aria_label="add_special_tokens", title=about
+            "add_special_tokens", "special tokens", aria_pressed=pressed, aria_label="add_special_tokens", title=about
         )
         return span("pill alone", self._tok.name), " ", toggle
 
@@ -122,13 +123,36 @@ def _suggestion(text: str) -> Content:
     return div("tools", button(sentence(f"Try {quote(visible(text))}"), "suggestion", aria_label="try the suggestion"))
 
 
-def example(tok: Tokenizer, framed: bool) -> tuple[str, list[int]]:
+def example(tok: Tokenizer, add_special_tokens: bool) -> tuple[str, list[int]]:
     """A text, and the ids that a faulty port of this tokenizer gives for it."""
     offered = tok.offered()
     for text, switch in _EXAMPLES:
         if switch not in offered:
             continue
-        ids = tok.using(switch).encode(text, add_special_tokens=framed)
-        if ids != tok.encode(text, add_special_tokens=framed):
+        ids = tok.using(switch).encode(text, add_special_tokens=add_special_tokens)
+        if ids != tok.encode(text, add_special_tokens=add_special_tokens):
             return text, ids
-    return "it's late", tok.encode("it's late", add_special_tokens=framed)
+    return "it's late", tok.encode("it's late", add_special_tokens=add_special_tokens)
+
+
+def explore_ids(
+    tokenizer: Loadable = "gpt2",
+    text: str | None = None,
+    ids: Iterable[int] | Mapping[str, Any] | str | None = None,
+    *,
+    add_special_tokens: bool = False,
+) -> IdsWidget:
+    """The ids widget: it says why `ids` are not this tokenizer's ids for `text` or, with no text, inspects them.
+
+    With neither, it opens on an example of a mistake.
+    """
+    tok, add_special_tokens = load(tokenizer), bool(add_special_tokens)
+    if text is None and ids is None:
+        text, ids = example(tok, add_special_tokens)
+    if isinstance(ids, Mapping):
+        row = tok.inspect(ids).row
+        columns = {"input_ids": row.ids, "labels": row.labels, "attention_mask": row.attention}
+        ids = str({name: values for name, values in columns.items() if values is not None})
+    elif not isinstance(ids, str):
+        ids = "" if ids is None else str(checked_ids(ids))
+    return IdsWidget(tok, "" if text is None else checked_text(text), ids, add_special_tokens)

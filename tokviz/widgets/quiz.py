@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..exercises.puzzles import Feedback
 from ..exercises.questions import Question
 from ..views.markup import Content, div, span
-from ..views.questions import draw_feedback, draw_question
+from ..views.static import draw_feedback, draw_question
 from .widget import Widget, button, region
 
 

@@ -1,4 +1,4 @@
-// Scrolling through a text of which only a stretch is drawn. Padding stands for the rest, by its share of the characters.
+// Scrolling through a text of which only a part is drawn. Padding stands for the rest, by its share of the characters.
 
 /** @typedef {{ place: number, offset: number }} Anchor */
 

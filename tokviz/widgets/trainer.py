@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..errors import TokvizError
 from ..pipeline.splitters import PATTERNS
 from ..pipeline.word_ends import LONGEST_MARKER
 from ..samples import SAMPLES, sample_text
@@ -12,10 +13,10 @@ from ..stats.documents import Document
 from ..training.history import Training
 from ..training.merge_queue import TIES
 from ..training.settings import ALPHABETS, TRAINABLE, Settings, WordCounts, as_lines, from_lines, settings_for
-from ..training.train import AT_WHITESPACE_ALONE, TooSmall, learn
+from ..training.train import AT_WHITESPACE_ALONE, TooSmall, learn, train
 from ..views.markup import Content, Html, div, note, span, tag
 from ..views.player import controls, stepper
-from ..views.training import MAX_TRIED, training_frame, tried
+from ..views.training import MAX_TRIED, training_slide, tried
 from .widget import Widget, button, choice, chosen, menu, region, text_box, typed, within_limit
 
 TEXT, COUNTS = "text", "word counts"  # what the box may hold
@@ -45,10 +46,10 @@ class Trainer(Widget):
     _tried = typed()
 
     def __init__(self, training: Training) -> None:
-        history, settings = training.history, training.history.settings
-        lines = as_lines(history.word_counts)
+        settings = training.settings
+        lines = as_lines(training.word_counts)
         super().__init__(
-            text=_beginning(lines) if lines else history.excerpt,
+            text=_beginning(lines) if lines else training.excerpt,
             _holds=COUNTS if lines else TEXT,
             _size=settings.vocab_size,
             _scheme=settings.scheme,
@@ -61,7 +62,7 @@ class Trainer(Widget):
         self._patterns = list(dict.fromkeys([*PATTERNS, "none", settings.pattern]))
         self._training = training
         self._trained_on = self._wanted()
-        self._partial = len(lines or history.excerpt) >= EXCERPT
+        self._partial = len(lines or training.excerpt) >= EXCERPT
         self._start(self._shell(has_counts=bool(lines)))
 
     @property
@@ -114,7 +115,7 @@ class Trainer(Widget):
             div("top", text_box("text", "Paste a text to train on"), div("beside", about_text)),
             div("tools", options),
             region("error", role="alert"),
-            stepper(region("controls", "section"), region("frame")),
+            stepper(region("controls", "section"), region("slide")),
             div("top section", trial, region("tried", "tried"), download),
         )
 
@@ -163,13 +164,19 @@ class Trainer(Widget):
 
     def _draw(self) -> Mapping[str, Content]:
         training, step = self.training, max(0, self.step)
-        history = training.history
         partial = note("The box holds only the corpus's beginning. Editing anything trains on the box alone.")
         return {
-            "controls": controls(history.steps, noun=history.settings.method.step_noun, data_trait="step"),
-            "frame": (training_frame(training, step), partial if self._partial else None),
+            "controls": controls(training.steps, noun=training.settings.method.step_noun, data_trait="step"),
+            "slide": (training_slide(training, step), partial if self._partial else None),
             "tried": tried(training, step, self._tried),
         }
 
     def _still(self) -> Content:
-        return training_frame(self.training, max(0, self.step))
+        return training_slide(self.training, max(0, self.step))
+
+
+def explore_training(training: Training | None = None) -> Trainer:
+    """The training player, on what `train` returned or on the sample prose."""
+    if not isinstance(training, Training | None):
+        raise TokvizError("explore_training takes the result of tokviz.train(text, vocab_size), or nothing.")
+    return Trainer(training or train(sample_text(), 500))

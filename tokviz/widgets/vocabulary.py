@@ -10,8 +10,8 @@ import regex
 
 from ..caching import Memo
 from ..diagnosis.pasted_ids import parse_ids
-from ..errors import TokvizError
-from ..formats.loading import load
+from ..errors import TokvizError, checked_text
+from ..formats.loading import Loadable, load
 from ..formats.patterns import read_pattern
 from ..labels import MARKS, hexed, label, plural, shorten, unlabelled
 from ..schemes.lexicon import Lexicon
@@ -21,8 +21,6 @@ from ..views.markup import Content, chips, div, left_out, note, span, tag, when
 from ..views.static import MAX_CHILDREN, family_page
 from ..vocabulary import Family
 from .widget import Widget, button, choice, pager, picker, region, text_box, typed, within_limit
-
-# MERGED: Searching a vocabulary by text, pattern or id.
 
 ORDERS = ("id", "longest", "shortest", "text")
 TIME_LIMIT = 2
@@ -148,8 +146,8 @@ def _as_text(tok: Tokenizer, ids: list[int]) -> str:
     """What the decoder makes of the ids, with the bytes of a cut character in hex."""
     parts = []
     for known, group in groupby(ids, key=lambda id: id in tok.vocabulary):
-        stretch = list(group)
-        parts.append(tok.decode_bytes(stretch) if known else b"(?)" * len(stretch))
+        run = list(group)
+        parts.append(tok.decode_bytes(run) if known else b"(?)" * len(run))
     return label(b"".join(parts))
 
 
@@ -280,3 +278,8 @@ class VocabularyWidget(Widget):
 
     def _still(self) -> Content:
         return list(self._results(live=False))
+
+
+def explore_vocabulary(tokenizer: Loadable = "gpt2", query: str = "") -> VocabularyWidget:
+    """The vocabulary browser."""
+    return VocabularyWidget(load(tokenizer), checked_text(query))

@@ -1,6 +1,7 @@
 """What all widgets share. Python draws HTML into named regions; widget.js wires up the controls in it."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import anywidget
@@ -9,7 +10,7 @@ import traitlets
 from ..errors import IN_BROWSER, TokvizError
 from ..formats.loading import BUNDLED
 from ..pipeline.stage import SURROGATES
-from ..views.markup import Content, Html, asset, div, inline, join, span, tag
+from ..views.markup import Content, Html, asset, cell_output, div, join, span, tag
 
 MAX_TEXT = 500_000
 ENCODINGS = ("o200k_base", "o200k_harmony", "cl100k_base")  # tiktoken's current ones, which it fetches once
@@ -149,12 +150,12 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**options)
-        try:
-            still = self._still()
-        except TokvizError as error:
-            still = div("error", str(error))
         hint = div("note", "To make it live, run this cell, and first any cells above that it needs.")
-        data |= {"text/plain": repr(self), "text/html": inline(join(still, hint))}
+        try:
+            still = cell_output(lambda: (self._still(), hint))
+        except TokvizError as error:
+            still = cell_output(partial(join, div("error", str(error)), hint))
+        data |= {"text/plain": repr(self), "text/html": still}
         return data, {**metadata, "tokviz": {}}  # by which cli/server.py knows this output from other widgets'
 
     def __repr__(self) -> str:
