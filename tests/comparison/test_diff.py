@@ -243,3 +243,11 @@ def test_the_command(tmp_path, capsys):
     printed = json.loads(capsys.readouterr().out)
     assert (printed["stage"], printed["corpus"]["a"]) == ("split", len(load("gpt2").encode(read(corpus))))
     assert main(["diff", "gpt2", str(tmp_path / "missing.gguf")]) == 2
+
+
+def test_the_example_is_one_that_people_can_read():
+    cl100k = load("gpt2+pattern=cl100k")
+    by_case = tokviz.diff(cl100k, "gpt2+pattern=o200k").example
+    assert len(by_case) == 2 and by_case.isascii() and by_case[0].islower() and by_case[1].isupper()
+    assert tokviz.diff("gpt2", "gpt2+greedy-trie").example.isascii()
+    assert tokviz.diff(cl100k, cl100k.using("cased-contractions")).example.startswith("'")

@@ -215,3 +215,10 @@ def test_nothing_is_called_leftmost_in_arabic():
     assert "the earliest pair" in toy.trace("ممم").steps[0].explanation
     assert "the earliest pair" in toy.using("left-to-right").trace("ممم").steps[0].explanation
     assert "the leftmost pair" in toy.trace("aaa").steps[0].explanation
+
+
+@pytest.mark.parametrize("switch", ["add-bos", "add-eos"])
+def test_a_special_token_beside_a_prefix_space_is_the_only_difference(switch):
+    tok = load("t5") if switch == "add-eos" else load("t5").restrict("a cat")
+    assert tok.tokenize("a cat")[0].label == "·"
+    assert [each.stage for each in tokviz.compare("a cat", tok, tok.using(switch)).differences] == ["special tokens"]

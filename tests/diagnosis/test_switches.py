@@ -152,3 +152,15 @@ def test_targets():
     assert (load("gpt2").tokenize("a b").targets(), load("gpt2").tokenize("").targets()) == ([275, 50256], [])
     with pytest.raises(tokviz.TokvizError, match="no EOS"):
         tokviz.from_tokens(["a"]).tokenize("a").targets()
+
+
+@pytest.mark.parametrize("name", ["gpt2", "gpt2+greedy-trie", "gpt2+add-bos", "gpt2+code-points", "bert", "t5"])
+@pytest.mark.parametrize("by", [1, -1, -300])
+def test_a_shift_changes_every_id_and_nothing_else(name, by):
+    text, tok = "The otters 世界 swam☃ <|endoftext|></s>", load(name)
+    shifted = tok.using(f"shift={by}")
+    ids = tok.encode(text, add_special_tokens=True)
+    assert shifted.encode(text, add_special_tokens=True) == [id + by for id in ids]
+    assert [token[1:] for token in shifted.tokenize(text)] == [token[1:] for token in tok.tokenize(text)]
+    assert shifted.decode(id + by for id in ids) == tok.decode(ids)
+    assert shifted.vocabulary["a"].id == tok.vocabulary["a"].id + by

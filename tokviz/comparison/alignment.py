@@ -101,6 +101,8 @@ def items_of(tokens: Tokenization) -> list[Item]:
             low = Position(token.start, -_INSERTED)  # with its word, and clear of what starts here in another row
             if items and items[-1].high == high:
                 items[-1] = items[-1]._replace(high=low)
+        elif piece and token.end == 0:
+            high = Position(0, 0.5)  # a prefix space ends at one place, whether or not BOS stands before it
         elif token.start == token.end:
             if piece and reached < low and tokens.text[token.start - 1].isspace():
                 low = Position(token.start - 1)  # a marker put back for a space that the split took out

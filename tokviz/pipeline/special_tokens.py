@@ -58,7 +58,7 @@ class Finder:
                 yield piece.slice(start, end, token.id)
             done = end
         if done < len(text):
-            yield piece.slice(done, len(text))
+            yield piece.slice(done, len(text)) if done else piece
 
 
 @dataclass(frozen=True)

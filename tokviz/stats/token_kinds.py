@@ -85,17 +85,5 @@ def token_table(encoder: Encoder) -> DataFrame:
         kind, script = classify(lexicon, id)
         facts = id, lexicon.label_of[id], data, len(data), kind, script, rank, lexicon.scores.get(id, nan), depth
         rows.append((*facts, kind == "partial UTF-8", is_unreachable(encoder, id, kind)))
-    columns = [
-        "id",
-        "label",
-        "bytes",
-        "length",
-        "kind",
-        "script",
-        "rank",
-        "score",
-        "depth",
-        "partial_utf8",
-        "unreachable",
-    ]
-    return table(rows, columns).astype({"rank": "Int64", "depth": "Int64"})
+    columns = ["id", "label", "bytes", "length", "kind", "script", "rank", "score", "depth"]
+    return table(rows, [*columns, "partial_utf8", "unreachable"]).astype({"rank": "Int64", "depth": "Int64"})
