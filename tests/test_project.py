@@ -141,6 +141,14 @@ def test_importing_and_encoding_load_no_heavy_library():
     assert "tokviz" in loaded and not loaded & heavy
 
 
+def test_every_file_that_prose_names_exists():
+    prose = [cell.source for path in LESSONS for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown"]
+    texts = [*prose, *map(read, SOURCES), *(read(path) for path in DOCS if path.name != "CHANGELOG.md")]
+    ours = [path.as_posix() for folder in (PACKAGE, ROOT / "tests") for path in folder.rglob("*.py")]
+    named = {name for text in texts for name in re.findall(r"[\w/]+\.py\b", text)} - {"openai_public.py"}
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in ours)] == []
+
+
 def test_the_manual_names_everything_public():
     manual = "".join(map(read, DOCS))
     names = [*tokviz.__all__, *tokviz.plot.__all__, *tokviz.exercises.__all__, *SWITCHES]

@@ -1,7 +1,7 @@
 """GPT-2's whole tokenizer in one file, which uses nothing else of tokviz. Read this first.
 
 >>> from tokviz.samples import data_folder
->>> gpt2 = GPT2(data_folder() / "gpt2")
+>>> gpt2 = GPT2(data_folder() / "gpt2")  # the folder with vocab.json and merges.txt
 >>> gpt2.encode("The otters swam")
 [464, 30972, 1010, 1509, 321]
 >>> gpt2.decode([464, 30972, 1010])
@@ -30,10 +30,12 @@ class GPT2:
         self.ids: dict[str, int] = json.loads((folder / "vocab.json").read_text(encoding="utf-8"))
         self.tokens = {id: token for token, id in self.ids.items()}
         _header, *merges = (folder / "merges.txt").read_text(encoding="utf-8").splitlines()
+        # A pair's rank is its line in that file. What training learnt first joins first.
         self.ranks = {tuple(line.split()): rank for rank, line in enumerate(merges)}
 
     def encode(self, text: str) -> list[int]:
         ids = []
+        # The special token is cut out first, and takes no part in merging.
         for number, part in enumerate(text.split(END_OF_TEXT)):
             if number > 0:
                 ids.append(self.ids[END_OF_TEXT])

@@ -29,7 +29,7 @@ class Tokenizer(HtmlRepr):
 
     def __init__(self, base: Encoder, source: str, switches: tuple[str, ...] = ()) -> None:
         self.base, self.source, self.switches = base, source, switches
-        self.encoder = base
+        self.encoder = base  # `base` is the encoder before the switches, and this is it after them
         if switches:
             from .switches import apply_switches
 
@@ -104,7 +104,7 @@ class Tokenizer(HtmlRepr):
         return Trace(tokens if max_length is None else tokens.truncated(max_length))
 
     def stages(self, text: str, *, add_special_tokens: bool = True) -> Stages:
-        """The text as it stands after each stage: special tokens, normalize, split, scheme, and BOS and EOS."""
+        """The text after each stage: special tokens, normalize, split, scheme, and framing (BOS and EOS)."""
         return Stages(self.tokenize(text, add_special_tokens=add_special_tokens))
 
     def chat(

@@ -160,6 +160,16 @@ def test_tokens_are_matched_by_their_text_whatever_their_spelling():
     assert (found.stage, len(found.example)) == ("vocabulary", 1)
 
 
+def test_one_token_as_bos_against_the_same_as_eos(tmp_path):
+    fields = {"model": "gpt2", "pre": "gpt-2", "tokens": ["x", "y", "xy", "<s>"], "token_type": [1, 1, 1, 3]}
+    fields |= {"merges": ["x y"], "bos_token_id": 3, "eos_token_id": 3}
+    found = tokviz.diff(
+        *(write_gguf(tmp_path / side, {**fields, f"add_{side}_token": True}) for side in ("bos", "eos"))
+    )
+    assert (found.same, found.example, found.stage, found.ids) == (False, "x", "framing", [[3, 0], [0, 3]])
+    assert "bos adds “<s>” (id 3) before the text, and eos adds “<s>” (id 3) after the text" in found.explanation
+
+
 def test_framing_alone(tmp_path):
     fields = {"model": "gpt2", "pre": "gpt-2", "tokens": ["a", "b", "ab", "<s>"], "token_type": [1, 1, 1, 3]}
     fields |= {"merges": ["a b"], "bos_token_id": 3}

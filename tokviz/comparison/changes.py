@@ -21,7 +21,7 @@ from ..schemes.lexicon import Entry, Lexicon, Pair
 from ..stats.boundaries import common_cut
 from ..stats.documents import Source
 from ..stats.token_kinds import common_spelling
-from .parts import BOS_AND_EOS, LOOKUP, MERGES, NORMALIZER, SCHEME, SPECIAL_TOKENS, SPLIT, UNKNOWN, working_merges
+from .parts import ADDED_TOKENS, BOS_AND_EOS, LOOKUP, MERGES, NORMALIZER, SCHEME, SPLIT, UNKNOWN, working_merges
 from .search import Search, ids_of, shrink
 from .texts import texts_for, whole_text
 
@@ -243,7 +243,7 @@ def _role(role: str, encoder: Encoder) -> str:
     return visible(encoder.about.get(role, "none"))
 
 
-def _cutting(encoder: Encoder, other: Encoder) -> list[Stage]:
+def _splitters(encoder: Encoder, other: Encoder) -> list[Stage]:
     """The stages that can bear on ids, with the byte table only if the other lacks it."""
     stages = [stage for stage in encoder.splitters if not (isinstance(stage, Splitter) and stage.shortcut)]
     return [*stages, encoder.spelling] if encoder.spelling and not other.spelling else stages
@@ -276,10 +276,10 @@ def _one(part: str, describe: Callable[[Encoder], str], a: Encoder, b: Encoder) 
 
 _IN_WORDS: dict[str, Callable[[Encoder, Encoder], Iterable[Change]]] = {
     NORMALIZER: lambda a, b: [_stages("normalize", _normalizing(a), _normalizing(b))],
-    SPLIT: lambda a, b: [_stages("split", _cutting(a, b), _cutting(b, a))],
+    SPLIT: lambda a, b: [_stages("split", _splitters(a, b), _splitters(b, a))],
     SCHEME: partial(_one, "scheme", lambda each: each.scheme.name),
     UNKNOWN: partial(_one, "unknown characters", _unknown),
-    BOS_AND_EOS: partial(_one, "framing", _bos_and_eos),
+    BOS_AND_EOS: partial(_one, "framing", _bos_and_eos),  # the post-processor
     LOOKUP: partial(
         _one, "whole pieces", lambda each: "looked up first" if each.lexicon.whole_piece else "always merged"
     ),
@@ -292,7 +292,7 @@ def changes(a: Encoder, b: Encoder, differing: list[str]) -> list[Change]:
         for role in ROLES:
             found += _one(role, partial(_role, role), a, b)
     found += _chat_templates(a, b)
-    if SPECIAL_TOKENS in differing:
+    if ADDED_TOKENS in differing:
         found += _special_tokens(a, b)
     return found
 

@@ -49,7 +49,7 @@ class FindsAdded(Claim):
 
     def sentence(self, who: str) -> str:
         kind = "special" if self.special else "added"
-        return f"{who} finds its {kind} token {quote(self.token)} in the text, and cuts it out before anything else."
+        return f"{who} finds its {kind} token {quote(self.token)} in the text, and cuts it out before the split."
 
 
 @dataclass(frozen=True)

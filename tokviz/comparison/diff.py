@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from ..display import DataFrame, Result
@@ -28,13 +29,14 @@ from .changes import (
     token_changes,
 )
 from .compare import Difference, align, differences_in
-from .parts import differing_parts
+from .parts import BOS_AND_EOS, differing_parts
 from .search import full_search
 
 
 def _bos_and_eos(tok: Tokenizer) -> str:
-    entries = (tok.encoder.lexicon.entry(id) for id in tok.encoder.post_processor.ids)
-    return " and ".join(f"{quote(entry.label)} (id {entry.id})" for entry in entries) or "nothing"
+    own, label_of = tok.encoder.post_processor, tok.encoder.lexicon.label_of
+    sides = [*((id, "before") for id in own.before), *((id, "after") for id in own.after)]
+    return " and ".join(f"{quote(label_of[id])} (id {id}) {side} the text" for id, side in sides) or "nothing"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +76,7 @@ class Diff(Result):
         shows_in_corpus = self.corpus and (self.corpus.change or self.corpus.words)
         if self.example is None or self._lengths or self.everyday[0] or shows_in_corpus:
             return False
-        return self.a.encode("", add_special_tokens=True) == self.b.encode("", add_special_tokens=True)
+        return self.a.encoder.post_processor.when(True) == self.b.encoder.post_processor.when(True)
 
     @property
     def shown_by(self) -> str:
@@ -115,7 +117,7 @@ class Diff(Result):
         if self.difference:
             return self.difference.stage
         if self._only_in_bos_and_eos:
-            return "framing"
+            return "framing"  # the post-processor
         return "vocabulary" if self._is_cut_alike else "normalize"
 
     @property
@@ -233,6 +235,15 @@ class Diff(Result):
         return f"<Diff: they differ on {self.example!r:.60} ({self.stage})>"
 
 
+def _shown_by_bos_and_eos(a: Tokenizer, b: Tokenizer) -> str | None:
+    """The empty text does not show on which side of a text a token stands."""
+    ordinary = (a.encoder.lexicon.bytes_of[id].decode(errors="ignore") for id in a.encoder.lexicon.ordinary.values())
+    for text in ["", "a", *islice(ordinary, 10)]:
+        if a.encode(text, add_special_tokens=True) != b.encode(text, add_special_tokens=True):
+            return text
+    return None
+
+
 def diff(a: Loadable, b: Loadable, corpus: Corpus | None = None, *, encoding: str = "utf-8") -> Diff:
     """Compare two whole tokenizers, whatever their formats. With a corpus, also say what the change costs on it.
 
@@ -245,6 +256,6 @@ def diff(a: Loadable, b: Loadable, corpus: Corpus | None = None, *, encoding: st
     search = full_search(first.encoder, second.encoder, differing)
     on_corpus = None if corpus is None else corpus_change(texts, search)
     example = search.example
-    if example is None and first.encode("", add_special_tokens=True) != second.encode("", add_special_tokens=True):
-        example = ""
+    if example is None and BOS_AND_EOS in differing:
+        example = _shown_by_bos_and_eos(first, second)
     return Diff(first, second, example, differing, search.tried, on_corpus)

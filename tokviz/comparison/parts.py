@@ -42,7 +42,7 @@ def added_tokens(encoder: Encoder) -> set[AddedToken]:
 
 
 def _early_and_late_overlap(tokens: tuple[AddedToken, ...]) -> bool:
-    """Whether an early token could take text from a late one that starts before it, or with it."""
+    """Whether a token that is sought before normalizing (early) could take text from one that is sought after."""
     first_characters = {token.content[0] for token in tokens if not token.normalized}
     early = tuple(token.content for token in tokens if not token.normalized)
     late = (token.content for token in tokens if token.normalized)
@@ -79,7 +79,7 @@ def _merge_alike(a: Lexicon, b: Lexicon) -> bool:
 
 
 def only_looked_up(lexicon: Lexicon) -> set[int]:
-    """The tokens that no merge reaches, but that are taken if they are a whole piece."""
+    """The tokens that no merge reaches, but that are taken if they are a whole piece (`ignore_merges`)."""
     if not lexicon.whole_piece:
         return set()
     built = {rule.id for rule in working_merges(lexicon).values()}
@@ -116,12 +116,12 @@ def _bos_and_eos(encoder: Encoder) -> object:
     return own.when(True), own.when(False), [encoder.lexicon.bytes_of[id] for id in own.ids]
 
 
-SPECIAL_TOKENS, NORMALIZER, SPLIT = "special tokens", "normalizer", "way of splitting text"
+ADDED_TOKENS, NORMALIZER, SPLIT = "special tokens", "normalizer", "way of splitting text"
 SCHEME, BOS_AND_EOS, TOKENS, IDS, SCORES = "scheme", "BOS and EOS", "tokens", "set of ids", "scores"
 UNKNOWN, MERGES, LOOKUP = "handling of unknown characters", "order of merges", "rule for tokens that no merge reaches"
 _PARTS: dict[str, Callable[[Encoder], object]] = {
     SCHEME: _scheme,
-    SPECIAL_TOKENS: added_tokens,
+    ADDED_TOKENS: added_tokens,
     NORMALIZER: lambda each: (each.preparation, comparable(each.normalizers)),
     SPLIT: lambda each: (comparable(each.splitters), each.spelling),
     BOS_AND_EOS: _bos_and_eos,

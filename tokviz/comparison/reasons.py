@@ -278,7 +278,7 @@ MAX_WORD = 60
 def token_over(record: Record, start: int, end: int) -> Match:
     """The token that would cover a range of the piece, or a gap if the vocabulary has none."""
     lexicon = record.lexicon
-    return Match(lexicon.ids.get(lexicon.spell(record.piece, start, end), GAP), start, end)
+    return Match(lexicon.ids.get(lexicon.with_markers(record.piece, start, end), GAP), start, end)
 
 
 def wanted_label(record: Record, wanted: Match) -> str:

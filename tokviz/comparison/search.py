@@ -1,6 +1,7 @@
-"""The search for a short text on which two encoders give different ids. `diff`, `save` and `check` share it.
+"""The search for a short text on which two encoders give different ids.
 
-It sweeps through the texts of texts.py until one fails, and then shrinks that one.
+It sweeps through the texts of texts.py until one fails, and shrinks that one. `check` runs `sweeps` and `shrink`
+against a program. `diff` and `save` have both encoders at hand, and use `Search`.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +21,7 @@ from .texts import (
     around_added_tokens,
     awkward_texts,
     character_pairs,
-    contests,
+    competing_merges,
     every_character,
     joined_tokens,
     of_changed_merges,
@@ -30,7 +31,7 @@ from .texts import (
     texts_for,
 )
 
-_LONG = 2000  # parts
+_LONG = 2000  # characters or words
 _HARD_TO_READ = regex.compile(r"[^\s\p{L}\p{N}\p{P}\p{S}]|[\p{bc=R}\p{bc=AL}]")
 
 
@@ -48,34 +49,34 @@ def sweeps(encoder: Encoder) -> Iterator[Sweep]:
     size = len(encoder.lexicon.spellings)
     rest = " (no text was found for the rest)" if reached < size else ""
     yield Sweep(f"{reached:,} of its {size:,} tokens{rest}", texts)
-    if words := contests(encoder.lexicon):
+    if words := competing_merges(encoder.lexicon):
         yield Sweep(f"{plural(len(words), 'word')} in which two merges compete", packed(words, "\n"))
 
 
-def shrink(parts: Sequence[str], failing: Callable[[Iterable[str]], Iterable[bool]]) -> str:
-    """Cut ranges out of a text's parts (characters or words) while it still fails, until no one part can go.
+def shrink(units: Sequence[str], failing: Callable[[Iterable[str]], Iterable[bool]]) -> str:
+    """Cut characters or words out of a text while it still fails, until no single one can go.
 
     `failing` is asked about many texts at once, as starting a program may be slow.
     """
-    while len(parts) > 1:
-        candidates = list(_shorter(parts))
+    while len(units) > 1:
+        candidates = list(_shorter(units))
         verdicts = zip(candidates, failing(map("".join, candidates)))
         if (found := next((each for each, fails in verdicts if fails), None)) is None:
             break
-        parts = found
-    return "".join(parts)
+        units = found
+    return "".join(units)
 
 
-def _shorter(parts: Sequence[str]) -> Iterator[Sequence[str]]:
+def _shorter(units: Sequence[str]) -> Iterator[Sequence[str]]:
     """The shortest first. Of a long text only its beginnings and ends, as there is no time for more."""
-    length = len(parts)
+    length = len(units)
     if length > _LONG:
         for size in (*(length >> halvings for halvings in range(7, 0, -1)), length * 3 // 4, length * 15 // 16):
-            yield from (parts[:size], parts[-size:], parts[(length - size) // 2 :][:size])
+            yield from (units[:size], units[-size:], units[(length - size) // 2 :][:size])
         return
     sizes = {max(1, length >> halvings) for halvings in range(1, 8)} | {1}
     cuts = [(at, at + size) for size in sizes for at in range(0, length, size)]
-    kept = tuple(parts)
+    kept = tuple(units)
     shorter = {kept[:start] + kept[end:] for start, end in cuts} | {kept[start:end] for start, end in cuts}
     yield from sorted(shorter, key=lambda each: (len(each), each))
 
@@ -122,7 +123,7 @@ class Search:
 
 
 def quick_search(a: Encoder, b: Encoder) -> Search:
-    """It takes a fraction of a second."""
+    """For `save`, and as the start of `full_search`. It takes a fraction of a second."""
     search = Search(a, b)
     search.run("awkward texts", ["", *CHARACTERS, *PROBES, *packed(character_pairs())])
     added = [*sorted(added_tokens(a) ^ added_tokens(b)), *a.added[:3]]
@@ -132,7 +133,7 @@ def quick_search(a: Encoder, b: Encoder) -> Search:
 
 
 def full_search(a: Encoder, b: Encoder, differing: list[str]) -> Search:
-    """Also where the `differing` parts of their structure point to."""
+    """For `diff`: a line for each kind of text. The `differing` parts of their structure say which are needed."""
     search = quick_search(a, b)
     parts = set(differing) - {BOS_AND_EOS, IDS}
     if not parts or (search.example is not None and _simplest_first(search.example)[0] <= 1):
@@ -148,7 +149,7 @@ def full_search(a: Encoder, b: Encoder, differing: list[str]) -> Search:
     search.run_sorted("tokens' own texts", *(texts_for(ours, id)[:2] for id in ours.spellings))
     search.run_sorted("awkward texts", character_pairs())
     if search.example is None:
-        search.run("long texts", (text for sweep in sweeps(a) for text in sweep.texts))
+        search.run("texts of the full sweep", (text for sweep in sweeps(a) for text in sweep.texts))
     if search.example is None:
-        search.run("long texts", [*every_character(), *joined_tokens(theirs, 5000)])
+        search.run("texts of the full sweep", [*every_character(), *joined_tokens(theirs, 5000)])
     return search

@@ -12,7 +12,7 @@ from ..pipeline.quick import quick_ids
 from ..schemes.lexicon import Lexicon, Pair
 from .parts import only_looked_up, working_merges
 
-PROBES = (
+PROBES = (  # `check` starts with the first, and takes the second as an everyday sentence
     "hello world",
     "The otters swam gracefully.",
     "",
@@ -45,7 +45,7 @@ CHARACTERS = _LETTERS + _MARKS + _NUMBERS + _SIGNS + _SPACES + _UNSEEN
 _COMMONEST = "aZ1.' \n\r\t/"
 _ENDINGS = ("s", "t", "re", "ve", "m", "ll", "d")
 TEXT_LENGTH = 500  # characters: few enough tokens that a model's usual max_length cuts none off
-MAX_CONTESTS = 20_000
+MAX_REORDERED = 20_000
 
 
 def packed(words: Iterable[str], separator: str = " ") -> Iterator[str]:
@@ -163,7 +163,7 @@ def joined_tokens(lexicon: Lexicon, count: int) -> Iterator[str]:
 
 
 @once_per_object
-def contests(lexicon: Lexicon) -> list[str]:
+def competing_merges(lexicon: Lexicon) -> list[str]:
     """Words `x m y`, where the merges `x m` and `m y` both want `m`, and their ranks decide.
 
     A merge that is out of order has passed its nearest competitor, so each is set against the one that comes next.
@@ -213,7 +213,7 @@ def _merges_to_compare(ours: Lexicon, theirs: Lexicon) -> dict[Pair, float]:
     return {pair: rule.rank for pair, rule in working_merges(ours).items()}
 
 
-def _changed_contests(ours: dict[Pair, float], theirs: dict[Pair, float]) -> Iterator[tuple[int, int, int]]:
+def _reordered_merges(ours: dict[Pair, float], theirs: dict[Pair, float]) -> Iterator[tuple[int, int, int]]:
     """Three tokens in a row, where the two disagree on whether the middle one joins the left or the right."""
     shared = [pair for pair in ours if pair in theirs]
     ranks = [theirs[pair] for pair in shared]
@@ -235,5 +235,5 @@ def of_changed_merges(a: Lexicon, b: Lexicon) -> Iterator[str]:
     for lexicon, ours, theirs in ((a, in_a, in_b), (b, in_b, in_a)):
         for pair in ours.keys() - theirs.keys():
             yield from texts_for(lexicon, *pair)
-    for tokens in islice(_changed_contests(in_a, in_b), MAX_CONTESTS):
+    for tokens in islice(_reordered_merges(in_a, in_b), MAX_REORDERED):
         yield from texts_for(a, *tokens)

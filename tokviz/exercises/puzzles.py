@@ -125,7 +125,7 @@ class WhereAreTheCuts(Puzzle):
 
     def _token_over(self, start: int, end: int) -> Match | None:
         lexicon = self.record.lexicon
-        id = lexicon.ids.get(lexicon.spell(self.record.piece, start, end))
+        id = lexicon.ids.get(lexicon.with_markers(self.record.piece, start, end))
         return None if id is None else Match(id, start, end)
 
     def _facts(self) -> list[tuple[str, str]]:

@@ -17,7 +17,7 @@ _SPACES_BEFORE = regex.compile(r"(?r)\s*")
 
 
 class AddedToken(NamedTuple):
-    """A token that is looked for in the text as written. The flags are those of tokenizer.json."""
+    """A token that is looked for in the text before the split. The flags are those of tokenizer.json."""
 
     id: int
     content: str
@@ -73,6 +73,7 @@ class PostProcessor:
         return self.before + self.after
 
     def when(self, add_special_tokens: bool) -> "PostProcessor":
+        """What to add. Under the switches add-bos and add-eos, that is something even when nothing was asked for."""
         return self if add_special_tokens else PostProcessor()
 
     def around(self, ids: list[int]) -> list[int]:

@@ -20,10 +20,12 @@ def trace(
     with_steps: bool = True,
     records: dict[str, Record] | None = None,
 ) -> Tokenization:
+    """`tokenize` calls this too, without steps. `name` is the tokenizer's, and `records` may bring known pieces."""
     # 1. Special tokens, such as <|endoftext|>, come out first, so that nothing later can break them up.
     found = encoder.find_special_tokens(Piece.of(text), split_special_tokens)
 
     # 2. Normalize the rest. BERT turns "Café" into "cafe", and GPT-2 changes nothing.
+    # Some added tokens are looked for only after that.
     normalized = encoder.normalize(found, split_special_tokens)
 
     # 3. Split it into pieces, roughly words: "Hello world" into "Hello" and " world".
@@ -58,7 +60,7 @@ def cut_pieces(
 ) -> float:
     """Give each piece the record of how it is cut. A text that is in `records` already is not cut again.
 
-    `carry` is taken from the text before and returned for the text after: see `Scheme.in_context`.
+    Skip `carry` on a first reading: only SentencePiece's unigram has one. It passes from each piece to the next.
     """
     records = {} if records is None else records
     for piece in pieces:
@@ -69,8 +71,9 @@ def cut_pieces(
         known = records if scheme is encoder.scheme else {}
         record = known.get(piece.text)
         if record is None:
-            record = Record(encoder.spell(piece.text), scheme.lexicon)
-            record.matches = scheme.cut(record.piece, record if with_steps else None)
+            spelled = encoder.spell(piece.text)  # for GPT-2, as UTF-8 bytes: " the" is "Ġthe"
+            record = Record(spelled, scheme.lexicon)
+            record.matches = scheme.cut(spelled, record if with_steps else None)
             known[piece.text] = record
         piece.record = record
     return carry

@@ -103,7 +103,7 @@ class Lexicon(SharedOnArrival):
     spellings: dict[int, str]  # every token
     ids: dict[str, int]  # those that a scheme may produce
     special: frozenset[int] = frozenset()
-    added: frozenset[int] = frozenset()  # found in the text as written, before any scheme runs
+    added: frozenset[int] = frozenset()  # found in the text before the split
     byte_level: bool = False  # spelled with the byte table
     space: str = ""  # stands for a space: ▁
     prefix: str = ""  # marks a token inside a word: ##
@@ -167,7 +167,7 @@ class Lexicon(SharedOnArrival):
         spelled_out = f"‹U+{ord(marker[0]):04X}›{marker[1:]}"
         return marker.join(spelled_out.join(map(label, word.split(marker.encode()))) for word in data.split(b" "))
 
-    def spell(self, piece: str, start: int, end: int) -> str:
+    def with_markers(self, piece: str, start: int, end: int) -> str:
         """How a token over that range of a piece is spelled: marked if it is inside the word, or ends it."""
         prefix = self.prefix if start > 0 else ""
         suffix = self.suffix if end == len(piece) else ""
@@ -201,7 +201,7 @@ class Lexicon(SharedOnArrival):
         marked = self.prefix or self.suffix
         matches: list[Match] = []
         for at, symbol in enumerate(piece):
-            id = self.ids.get(self.spell(piece, at, at + 1) if marked else symbol)
+            id = self.ids.get(self.with_markers(piece, at, at + 1) if marked else symbol)
             if id is None:
                 self.extend(matches, self.cover(piece, at, at + 1))
             elif id == self.unknown:

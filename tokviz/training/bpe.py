@@ -5,7 +5,7 @@
 
 The result is the list of merges, and a pair's place in it is its rank. A token here is a string, and no pair
 reaches from one piece into the next. `tokviz.train` learns the same merges without counting everything again in
-each round: see pairs.py and merge_queue.py.
+each round: see merge_queue.py.
 """
 
 from collections import Counter
