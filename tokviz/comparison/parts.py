@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import fields
 from itertools import groupby
 
-from ..caching import once_per_object
+from ..caching import collector_paused, once_per_object
 from ..formats.patterns import Unwritable, for_tokenizers
 from ..pipeline.encoder import Encoder
 from ..pipeline.normalizers import SentencePieceNormalizer
@@ -54,8 +54,9 @@ def working_merges(lexicon: Lexicon) -> dict[Pair, MergeRule]:
     """The merges that can ever apply, lowest rank first: each token's final one, as schemes/ancestry.py explains."""
     if isinstance(lexicon.merges, dict) and (lexicon.prefix or lexicon.suffix):
         return dict(merges_in_order(lexicon))
-    found = sorted((last.rank, id, last) for id in lexicon.ids.values() if (last := final_merge(lexicon, id)))
-    return {(last.left, last.right): MergeRule(rank, id) for rank, id, last in found}
+    with collector_paused():
+        found = sorted((last.rank, id, last) for id in lexicon.ids.values() if (last := final_merge(lexicon, id)))
+        return {(last.left, last.right): MergeRule(rank, id) for rank, id, last in found}
 
 
 def _order(lexicon: Lexicon) -> list[list[tuple[Pair, int]]]:

@@ -98,10 +98,12 @@ def merge_ids(lexicon: Lexicon, piece: str, leave: int = 1) -> list[int]:
             break
         ids[at] = best.id
         del ids[at + 1], rules[at], ranks[at]
-        for beside in (at - 1, at):
-            if 0 <= beside < len(ranks):
-                rule = rules[beside] = rule_for((ids[beside], ids[beside + 1]))
-                ranks[beside] = rule.rank if rule else inf
+        if at > 0:
+            rule = rules[at - 1] = rule_for((ids[at - 1], ids[at]))
+            ranks[at - 1] = rule.rank if rule else inf
+        if at < len(ranks):
+            rule = rules[at] = rule_for((ids[at], ids[at + 1]))
+            ranks[at] = rule.rank if rule else inf
     return ids
 
 

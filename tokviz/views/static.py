@@ -96,7 +96,7 @@ def _options(step: Step, excerpt: Excerpt) -> Iterator[Content]:
     for each in islice(candidates, 30):
         value = step.value_of(each)
         yield (
-            span("option won" if each.won else "option", tag("bdi", "", each.label[:60]), " ", tag("b", "", value)),
+            span("option won" if each.won else "option", tag("bdi", "", each.label[:60]), " ", span("value", value)),
             " ",
         )
 
