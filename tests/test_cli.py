@@ -50,7 +50,7 @@ def test_json_of_trace_and_compare(run):
 def test_trace_prints_scores_as_the_model_has_them(run):
     path = reference("vocabularies/mistral-v1.model")
     theirs = sentencepiece_model(path)
-    assert f"*[· + t] −{-theirs.get_score(theirs.piece_to_id('▁t')):g}" in run("trace", "-t", path, "the")[1]
+    assert f"*[· + t] score −{-theirs.get_score(theirs.piece_to_id('▁t')):g}" in run("trace", "-t", path, "the")[1]
 
 
 @pytest.mark.parametrize("command", ["show", "trace", "compare"])

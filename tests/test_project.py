@@ -141,6 +141,11 @@ def test_importing_and_encoding_load_no_heavy_library():
     assert "tokviz" in loaded and not loaded & heavy
 
 
+def test_the_front_page_starts_without_what_it_fetches_later():
+    loaded = modules_after("from tokviz.site import live; live.PageExplorer(live.Link()).picture()")
+    assert not loaded & {"jinja2", "sentencepiece", "pandas", "matplotlib"}
+
+
 def test_every_file_that_prose_names_exists():
     prose = [cell.source for path in LESSONS for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown"]
     texts = [*prose, *map(read, SOURCES), *(read(path) for path in DOCS if path.name != "CHANGELOG.md")]

@@ -27,7 +27,7 @@ def test_the_suggestion_is_a_button_and_hover_is_offered_where_it_works(lab):
     expect(widget.locator(".tv-details")).to_have_count(0)
 
 
-def test_another_tokenizers_example_the_frame_and_ids_with_no_text(lab):
+def test_another_tokenizers_example_bos_and_eos_and_ids_with_no_text(lab):
     widget = lab.run("tokviz.explore_ids('bert')").locator(".tv-live")
     expect(widget.get_by_role("status")).to_contain_text("no-normalizer")
     widget.get_by_label("add_special_tokens").click()

@@ -113,7 +113,7 @@ def test_a_gguf_with_the_wrong_split(tmp_path):
 @pytest.mark.slow
 def test_a_true_gguf_differs_only_around_a_byte_that_has_no_token(tmp_path):
     found = tokviz.diff(smol(), write_gguf(tmp_path / "x", fields_of_json(smol_spec(), "smollm")))
-    assert (found.example, found.stage) == (".\x04.", "split")
+    assert (found.example, found.stage) == (".\x06.", "split") and b"\x06" not in smol().vocabulary
 
 
 @pytest.mark.slow

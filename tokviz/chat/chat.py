@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from ..caching import collector_paused, once_per_object
 from ..display import DataFrame, table
@@ -15,7 +16,22 @@ from ..pipeline.results import Tokenization
 from ..pipeline.special_tokens import AddedToken
 from ..pipeline.trace import cut_pieces, kept_records, trace
 from ..schemes.scheme import Record
-from .rendering import CLOSE, OPEN, Rendered, Source
+
+OPEN, CLOSE = "\ufdd0\ufdd1"  # noncharacters, which Unicode keeps for a program's own use
+Source = int | str  # a message's index, or "template", "tools", "documents" or "unknown"
+
+
+class Segment(NamedTuple):
+    start: int
+    end: int
+    source: Source
+
+
+class Rendered(NamedTuple):
+    text: str
+    segments: list[Segment]  # in order, and together all of the text
+    roles: list[str]  # of each message
+    markers: list[tuple[int, str]]  # where `sanitize_control_tokens` had put one, and which
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,18 +1,18 @@
-"""From messages to one text, and where each part of that text came from."""
+"""From messages to one text, and where each part of that text came from. Only this side of a chat loads Jinja."""
 
 import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import TokvizError, checked_text
 from ..formats.hf_config import ROLES
 from ..pipeline.encoder import Encoder
+from .chat import CLOSE, OPEN, Rendered, Segment, Source
 from .sandbox import render, size_of, variables_read
 from .sourced_str import belonging_to, sources_of, with_sources
 
-OPEN, CLOSE = "\ufdd0\ufdd1"  # noncharacters, which Unicode keeps for a program's own use
 MARKER = re.compile(f"[{OPEN}{CLOSE}]")
 MAX_DEPTH = 50
 _EXAMPLE = '[{"role": "user", "content": "Hi"}]'
@@ -75,21 +75,6 @@ _OPTIONS_OF_TRANSFORMERS = (
     *("return_tensors", "return_dict", "return_assistant_tokens_mask"),
 )
 _OPEN_END = "TOKVIZ_OPEN_END "
-
-Source = int | str  # a message's index, or one of the other sources
-
-
-class Segment(NamedTuple):
-    start: int
-    end: int
-    source: Source
-
-
-class Rendered(NamedTuple):
-    text: str
-    segments: list[Segment]  # in order, and together all of the text
-    roles: list[str]  # of each message
-    markers: list[tuple[int, str]]  # where `sanitize_control_tokens` had put one, and which
 
 
 def control_tokens(encoder: Encoder, template: str) -> re.Pattern[str]:

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..chat.chat import Chat
-from ..chat.rendering import Source
+from ..chat.chat import Chat, Source
 from ..labels import plural, shorten, visible
 from .markup import COLOURS, Content, Html, div, fitting, left_out, span, tag, told
 

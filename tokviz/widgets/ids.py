@@ -63,7 +63,7 @@ class IdsWidget(Widget):
     def _on_open(self, position: str) -> None:
         self._focus = float(position.split()[0])
 
-    def _on_frame(self, _: str) -> None:
+    def _on_special_tokens(self, _: str) -> None:
         self.add_special_tokens = not self.add_special_tokens
 
     def _on_suggestion(self, _: str) -> None:
@@ -82,7 +82,7 @@ class IdsWidget(Widget):
         pressed = str(self.add_special_tokens).lower()
         about = "Expect the model's BOS and EOS, or [CLS] and [SEP], around the ids"
         toggle = button(
-            "add_special_tokens", "special tokens", aria_pressed=pressed, aria_label="add_special_tokens", title=about
+            "add_special_tokens", "special_tokens", aria_pressed=pressed, aria_label="add_special_tokens", title=about
         )
         return span("pill alone", self._tok.name), " ", toggle
 
