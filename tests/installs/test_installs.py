@@ -112,7 +112,7 @@ def test_every_dependency_at_its_floor(clone, tmp_path):
     floors = [each.replace(">=", "==", 1) for each in wanted]
     others = ["dask[dataframe]", "pyparsing<3.3"]  # a later pyparsing warns of how matplotlib calls it
     python = venv(tmp_path / "env", clone, *floors, *others)
-    names = ["test_dependencies.py", "formats/test_downloads.py", "analysis/test_datasets.py", "views/test_plots.py"]
+    names = ["test_dependencies.py", "formats/test_downloads.py", "stats/test_datasets.py", "views/test_plots.py"]
     assert_tests_pass(python, *names, options=["-k", "not transformers"])
     assert_the_lessons_run(python)
     assert_the_lab_works(python, tmp_path)
