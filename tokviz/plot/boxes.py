@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from ..errors import warn
 from .style import GREY, INK, clipped, drawable, literal, room_in, text_width, wrapped
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 SMALLEST = 7  # points; the text under a box is never less than one point smaller
 GUTTER = 16
@@ -107,11 +108,8 @@ class Sheet:
             x += wide + 0.15 * size
         return y + pitch
 
-    def draw(self, ax: "Axes") -> None:
+    def draw(self, ax: Axes) -> None:
         """From the top left corner of the axes."""
-        from matplotlib.patches import Rectangle
-        from matplotlib.transforms import Affine2D, ScaledTranslation
-
         corner = ScaledTranslation(0, 1, ax.transAxes)  # type: ignore[arg-type]
         points = Affine2D().scale(1 / 72, -1 / 72) + ax.figure.dpi_scale_trans + corner
         for x, y, width, fill in self.outlines:
@@ -142,7 +140,7 @@ def fitted(rows: Sequence[Sequence[Panel]], width: float, height: float, largest
     return fitting[0] if fitting else sheet
 
 
-def fill(ax: "Axes", rows: Sequence[Sequence[Panel]], largest: int) -> None:
+def fill(ax: Axes, rows: Sequence[Sequence[Panel]], largest: int) -> None:
     width, height = room_in(ax)
     sheet = fitted(rows, width, height, largest)
     if sheet.height > height + 1:

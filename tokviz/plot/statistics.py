@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
 
 from ..display import DataFrame
 from ..errors import TokvizError, one_of
@@ -16,15 +18,10 @@ from ..stats.vocabularies import vocab_overlap
 from ..training.history import Training
 from .style import INK, PALETTE, axes, colour, drawable, heat_map, legend, literal, lost, name_rows, room_in, text_width
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 LONGEST = 20
 
 
-def token_lengths(*tokenizers: Loadable, ax: "Axes | None" = None) -> "Axes":
+def token_lengths(*tokenizers: Loadable, ax: Axes | None = None) -> Axes:
     """The share of each vocabulary by token length."""
     chosen, lines, sizes = load_all(tokenizers), [], range(1, LONGEST + 1)
     ax = axes(ax, "token length (bytes)", "share of the vocabulary (%)")
@@ -44,7 +41,7 @@ def token_lengths(*tokenizers: Loadable, ax: "Axes | None" = None) -> "Axes":
     return ax
 
 
-def make_up(*tokenizers: Loadable, by: str = "kind", ax: "Axes | None" = None) -> "Axes":
+def make_up(*tokenizers: Loadable, by: str = "kind", ax: Axes | None = None) -> Axes:
     """Each vocabulary's shares by "kind" or by "script"."""
     one_of("way to group tokens", by, ["kind", "script"])
     counts = {
@@ -77,7 +74,7 @@ def make_up(*tokenizers: Loadable, by: str = "kind", ax: "Axes | None" = None) -
     return ax
 
 
-def overlap(*tokenizers: Loadable, ax: "Axes | None" = None) -> "Axes":
+def overlap(*tokenizers: Loadable, ax: Axes | None = None) -> Axes:
     """The share of each vocabulary's tokens that each other one has too."""
     frame = vocab_overlap(*tokenizers)
     names, size = list(frame["tokenizer"].unique()), len(tokenizers)
@@ -95,8 +92,8 @@ def rank_frequency(
     *tokenizers: Loadable,
     executor: Executor | None = None,
     encoding: str = "utf-8",
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """How often each token occurs against its rank, on logarithmic axes."""
     frame = corpora.token_frequencies(corpus, *tokenizers, executor=executor, encoding=encoding)
     lines, labels = [], []
@@ -110,8 +107,8 @@ def rank_frequency(
 
 
 def scheme_disagreement(
-    corpus: Corpus, tokenizer: Loadable, *, encoding: str = "utf-8", ax: "Axes | None" = None
-) -> "Axes":
+    corpus: Corpus, tokenizer: Loadable, *, encoding: str = "utf-8", ax: Axes | None = None
+) -> Axes:
     """The share of pieces that each scheme cuts differently from the vocabulary's own, beside its token total."""
     tok = load(tokenizer)
     totals = disagreement.scheme_disagreement(corpus, tok, cases=0, encoding=encoding).totals.fillna(0)
@@ -134,7 +131,7 @@ def scheme_disagreement(
 POINTS = 16
 
 
-def merge_counts(training: Training, *, ax: "Axes | None" = None) -> "Axes":
+def merge_counts(training: Training, *, ax: Axes | None = None) -> Axes:
     """How often each merged pair occurred, by rank, with ties marked."""
     if not isinstance(training, Training) or not training.merges:
         raise TokvizError("merge_counts needs the result of train() with at least one merge.")
@@ -149,8 +146,8 @@ def merge_counts(training: Training, *, ax: "Axes | None" = None) -> "Axes":
 
 
 def compression(
-    training: Training, held_out: Corpus | None = None, *, encoding: str = "utf-8", ax: "Axes | None" = None
-) -> "Axes":
+    training: Training, held_out: Corpus | None = None, *, encoding: str = "utf-8", ax: Axes | None = None
+) -> Axes:
     """Bytes per token against vocabulary size, on the training text and on text that it never saw."""
     if not isinstance(training, Training):
         raise TokvizError("compression needs the result of train().")
@@ -196,7 +193,7 @@ def _check_reference(frame: DataFrame, relative_to: str) -> None:
         raise TokvizError(f"The text of {relative_to!r:.60} comes to no tokens, so nothing has a cost relative to it.")
 
 
-def _bars(ax: "Axes", frame: DataFrame, languages: list[str]) -> None:
+def _bars(ax: Axes, frame: DataFrame, languages: list[str]) -> None:
     names = list(frame["tokenizer"].unique())
     height = 0.8 / len(names)
     name_rows(ax, languages)
@@ -222,9 +219,7 @@ def _bars(ax: "Axes", frame: DataFrame, languages: list[str]) -> None:
     ax.set_xlim(0, right)
 
 
-def _heat(ax: "Axes", frame: DataFrame, languages: list[str]) -> None:
-    from matplotlib.colors import LogNorm
-
+def _heat(ax: Axes, frame: DataFrame, languages: list[str]) -> None:
     names = list(frame["tokenizer"].unique())
     costs, shares = (
         frame.pivot(index="language", columns="tokenizer", values=column).loc[languages, names]
@@ -242,8 +237,8 @@ def language_cost(
     relative_to: str = "English",
     executor: Executor | None = None,
     encoding: str = "utf-8",
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Tokens for the same text in each language: as bars or, past 30 of those, as a heat map.
 
     Where over 1% of the text was lost, a bar is hatched and a cell is grey.
@@ -275,8 +270,8 @@ def cost_sweep(
     relative_to: str = "English",
     executor: Executor | None = None,
     encoding: str = "utf-8",
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Each language's cost against the size of the vocabulary. A point is hollow where over 1% of the text was lost."""
     frame = corpora.cost_sweep(
         texts, source, sizes=sizes, relative_to=relative_to, executor=executor, encoding=encoding

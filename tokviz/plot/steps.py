@@ -7,7 +7,10 @@ from numbers import Real
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+
+from matplotlib.animation import PillowWriter
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
 
 from ..errors import TokvizError, checked_path, whole_number
 from ..files import write_atomically
@@ -19,9 +22,6 @@ from ..training.history import Merge, Training
 from ..training.merge_queue import Candidate
 from .boxes import Box, Line, Panel, fitted
 from .style import PALETTE, PLAIN, TINTS, room_in
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MAX_PAGES = 200
 MAX_BOXES = 24  # in one row of a slide
@@ -111,7 +111,7 @@ def slides(result: Trace | Training, steps: Iterable[int] | None = None) -> list
     return [slide_at(whole_number(at, "A step", 0, count - 1)) for at in chosen]
 
 
-def _drawn(figure: "Figure", pages: Sequence[Slide]) -> Iterator[None]:
+def _drawn(figure: Figure, pages: Sequence[Slide]) -> Iterator[None]:
     """Draw each page in turn. All are in one size of type, so that nothing jumps."""
     ax = figure.add_axes((0.04, 0.04, 0.92, 0.91))
     width, height = room_in(ax)
@@ -125,17 +125,13 @@ def _drawn(figure: "Figure", pages: Sequence[Slide]) -> Iterator[None]:
         yield
 
 
-def _write_pdf(figure: "Figure", pages: Sequence[Slide], path: Path) -> None:
-    from matplotlib.backends.backend_pdf import PdfPages
-
+def _write_pdf(figure: Figure, pages: Sequence[Slide], path: Path) -> None:
     with PdfPages(path) as pdf:
         for _ in _drawn(figure, pages):
             pdf.savefig(figure)
 
 
-def _write_gif(figure: "Figure", pages: Sequence[Slide], path: Path, seconds: float) -> None:
-    from matplotlib.animation import PillowWriter
-
+def _write_gif(figure: Figure, pages: Sequence[Slide], path: Path, seconds: float) -> None:
     writer = PillowWriter(fps=1 / seconds)  # type: ignore[arg-type]
     with writer.saving(figure, path, dpi=100):
         for _ in _drawn(figure, pages):
@@ -149,8 +145,6 @@ def save_steps(
 
     `steps` picks some of them, counting from 0, as in `range(20)`.
     """
-    from matplotlib.figure import Figure
-
     target = checked_path(path)
     suffix = target.suffix.lower()
     if suffix not in (".pdf", ".gif"):

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import regex
+from matplotlib import colormaps, pyplot
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.textpath import text_to_path
 
 from ..errors import TokvizError
 from ..labels import visible
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 # Okabe and Ito's colour-blind palette, and the tints of it that tokens have everywhere.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555", "#f0e442")
-TINTS = ("#a9d8f5", "#f7d08a", "#9fe0c8", "#edc3dc", "#f7f1a3", "#c9cbf2")
+TINTS = ("#c3e2f7", "#f9dca8", "#b9e8d6", "#f2d2e6", "#f8f2b4", "#d8d7f5")
 INK, GREY, PLAIN = "#16181d", "#707784", "#eef0f3"
 _SCRIPTS = ("CJK JP", "Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Thai")
 _FAMILIES = ("DejaVu Sans", *(f"Noto Sans {each}" for each in _SCRIPTS), "Arial Unicode MS", "Microsoft YaHei")
@@ -27,10 +28,8 @@ def colour(tokenizer: str) -> str:
     return PALETTE[_places.setdefault(tokenizer, len(_places)) % len(PALETTE)]
 
 
-def axes(ax: "Axes | None", x: str = "", y: str = "", size: tuple[float, float] = (7, 3.6)) -> "Axes":
+def axes(ax: Axes | None, x: str = "", y: str = "", size: tuple[float, float] = (7, 3.6)) -> Axes:
     if ax is None:
-        from matplotlib import pyplot
-
         ax = pyplot.subplots(figsize=size, layout="constrained")[1]
     elif not hasattr(ax, "spines"):
         hint = " Pick one of them, as in ax=axes[0]." if hasattr(ax, "__len__") else ""
@@ -43,8 +42,6 @@ def axes(ax: "Axes | None", x: str = "", y: str = "", size: tuple[float, float] 
 @cache
 def _fonts() -> dict[str, set[int]]:
     """The installed fonts among those wanted, each with the characters it has."""
-    from matplotlib.font_manager import findfont, fontManager, get_font
-
     installed = {font.name for font in fontManager.ttflist}
     return {name: set(get_font(findfont(name)).get_charmap()) for name in _FAMILIES if name in installed}
 
@@ -65,9 +62,6 @@ def literal(mono: bool = False) -> dict[str, Any]:
 
 @lru_cache(maxsize=4096)
 def _width_per_point(text: str, mono: bool) -> float:
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.textpath import text_to_path
-
     font = FontProperties(family=literal(mono)["fontfamily"], size=1)
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
@@ -97,7 +91,7 @@ def wrapped(text: str, width: float, size: float) -> list[str]:
     return lines
 
 
-def room_in(ax: "Axes") -> tuple[float, float]:
+def room_in(ax: Axes) -> tuple[float, float]:
     """The width and height of the axes in points, once the figure has made way for the labels that it has so far."""
     figure = ax.figure.figure  # the outermost, if this is a subfigure
     if engine := figure.get_layout_engine():
@@ -114,12 +108,12 @@ def lost(share: float) -> str:
     return f"{share:.1%} lost" if 0 < share < 0.1 else f"{share:.0%} lost"
 
 
-def legend(ax: "Axes", handles: list[Any], labels: list[str], **options: Any) -> None:
+def legend(ax: Axes, handles: list[Any], labels: list[str], **options: Any) -> None:
     for text in ax.legend(handles, list(map(drawable, labels)), frameon=False, **options).get_texts():
         text.set(**literal())
 
 
-def name_rows(ax: "Axes", names: list[str]) -> None:
+def name_rows(ax: Axes, names: list[str]) -> None:
     ax.set_yticks(range(len(names)), [clipped(drawable(name), 200, 10) for name in names], **literal())
     ax.set_ylim(len(names) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
@@ -139,7 +133,7 @@ def _in_lines(name: str, width: float) -> list[str]:
     return lines
 
 
-def name_columns(ax: "Axes", names: Sequence[str]) -> None:
+def name_columns(ax: Axes, names: Sequence[str]) -> None:
     """Level if they fit, on up to three lines; otherwise slanted or, in very narrow columns, upright."""
     column = room_in(ax)[0] / len(names)
     broken = [_in_lines(name, column - 6) for name in names]
@@ -153,11 +147,9 @@ def name_columns(ax: "Axes", names: Sequence[str]) -> None:
 
 
 def heat_map(
-    ax: "Axes", values: Any, labels: Sequence[Sequence[str]], rows: list[str], columns: list[str], **colours: Any
+    ax: Axes, values: Any, labels: Sequence[Sequence[str]], rows: list[str], columns: list[str], **colours: Any
 ) -> None:
     """`colours` are options of `imshow`. A value that is NaN gets a grey cell."""
-    from matplotlib import colormaps
-
     image = ax.imshow(values, cmap=colormaps["Blues"].with_extremes(bad="#d9dce1"), aspect="auto", **colours)
     ax.set_xticks([])
     name_rows(ax, rows)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
 
+from matplotlib.axes import Axes
+
+from ..comparison.alignment import items_of
 from ..errors import TokvizError, checked_list
 from ..formats.loading import Loadable, load, load_all
 from ..labels import shorten, visible
@@ -15,46 +17,24 @@ from ..views.markup import paint
 from .boxes import Box, Line, Panel, fill, fitted
 from .style import GREY, INK, PLAIN, TINTS, axes, drawable, literal, room_in
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-
 _LOOKS = {"special": ("#30343c", "white"), "unknown": ("#b3261e", "white"), "gap": ("#fde7e5", "#8c1d18")}
-
-
-class Drawn(NamedTuple):
-    """A token, or a gap."""
-
-    start: int
-    end: int
-    id: int
-    role: str
-    label: str
-    line_ends: int  # how many of the text's it holds
-
-
-def _in_order(tokens: Tokenization) -> list[Drawn]:
-    lexicon, text = tokens.lexicon, tokens.text
-    drawn = [
-        Drawn(token.start, token.end, token.id, lexicon.role(match.id), token.label, token.bytes.count(b"\n"))
-        for token, _, match in tokens.placed
-    ]
-    for start, end in tokens.gaps:
-        lost = shorten(text[start:end], 200)
-        drawn.append(Drawn(start, end, -1, "gap", visible(lost), lost.count("\n")))
-    return sorted(drawn, key=lambda each: each.start)
 
 
 def token_lines(tokens: Tokenization, ids: bool) -> list[Line]:
     """Lines of boxes, broken and indented as the text is."""
     text = tokens.text
-    drawn = _in_order(tokens)
+    items = items_of(tokens)
     lines = [Line([])]
     done = 0
-    for each, look in zip(drawn, paint((each.id, each.role) for each in drawn)):
+    for item, look in zip(items, paint((item.token.id, item.role) for item in items)):
+        each = item.token
+        if item.role == "gap":
+            lost = shorten(text[each.start : each.end], 200)
+            each = each._replace(label=visible(lost), bytes=lost.encode(errors="replace"))
+        line_ends = each.bytes.count(b"\n")
         # BERT drops line ends and indentation, and T5 makes one space of them. The figure keeps their shape.
         start = each.start
-        if not each.line_ends and "\n" in text[start : each.end]:
+        if not line_ends and "\n" in text[start : each.end]:
             start = each.end - len(text[start : each.end].lstrip())
         *ended, last = text[done:start].split("\n")
         lines += [Line([]) for _ in ended]
@@ -62,11 +42,11 @@ def token_lines(tokens: Tokenization, ids: bool) -> list[Line]:
             lines[-1] = Line([], len(last.expandtabs(4)))
         done = max(done, each.end)
 
-        fill, ink = (TINTS[int(look[1:])], INK) if each.role == "ordinary" else _LOOKS.get(each.role, (PLAIN, INK))
+        fill, ink = (TINTS[int(look[1:])], INK) if item.role == "ordinary" else _LOOKS.get(item.role, (PLAIN, INK))
         below = str(each.id) if ids else ""
-        if each.role == "gap":
+        if item.role == "gap":
             below = "lost"
-        parts = re.split("(?<=↵)", each.label, maxsplit=each.line_ends) if each.line_ends else [each.label]
+        parts = re.split("(?<=↵)", each.label, maxsplit=line_ends) if line_ends else [each.label]
         for at, part in enumerate(parts):
             if part and at == 0:
                 lines[-1].boxes.append(Box(shorten(part, 60), below, fill, ink))
@@ -74,7 +54,7 @@ def token_lines(tokens: Tokenization, ids: bool) -> list[Line]:
                 lines[-1].boxes.append(Box(shorten(part, 60), "…", fill, ink))
             elif part:
                 lines[-1].boxes.append(Box("…" + shorten(part, 60), "", fill, ink))
-            if at < each.line_ends:
+            if at < line_ends:
                 lines.append(Line([]))
     return lines if lines[-1].boxes else lines[:-1]
 
@@ -109,8 +89,8 @@ def _within(width: float, rows: list[list[Panel]]) -> list[list[Panel]]:
 
 
 def tokenization(
-    text: str | Sequence[str] | Mapping[str, str], *tokenizers: Loadable, ids: bool = True, ax: "Axes | None" = None
-) -> "Axes":
+    text: str | Sequence[str] | Mapping[str, str], *tokenizers: Loadable, ids: bool = True, ax: Axes | None = None
+) -> Axes:
     """Coloured tokens for each tokenizer, with their ids underneath, in the lines and indentation of the text.
 
     Several texts, in a list or a dict by title, stand side by side. In given axes, the type shrinks to fit.
@@ -128,7 +108,7 @@ def tokenization(
     return ax
 
 
-def merge_tree(text: str, tokenizer: Loadable = "gpt2", *, ax: "Axes | None" = None) -> "Axes":
+def merge_tree(text: str, tokenizer: Loadable = "gpt2", *, ax: Axes | None = None) -> Axes:
     """The merges that build the tokens of a short text, each drawn at the height of its turn."""
     tok = load(tokenizer)
     if tok.encoder.scheme.family != "merges" or tok.encoder.lexicon.merges is None:
