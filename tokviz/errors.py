@@ -4,6 +4,7 @@ import inspect
 import operator
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
@@ -16,6 +17,15 @@ IN_BROWSER = sys.platform == "emscripten"  # where Python has no threads, proces
 
 class TokvizError(Exception):
     """The base of every error. Its message names the cause and, where there is one, the fix."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows: the sentence, and then only the user's own lines that led to it."""
+        frames = traceback.extract_tb(self.__traceback__)[1:]  # the first is IPython's
+        own = [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(__file__).parent)]
+        where = (
+            f"    in {frame.name.replace('<module>', 'the cell')}, line {frame.lineno}: {frame.line}" for frame in own
+        )
+        return [f"TokvizError: {self}", *where]
 
 
 class Inapplicable(TokvizError):
