@@ -21,6 +21,8 @@ class Page(HTMLParser):
         assert self.open.pop()["tag"] == tag
 
     def handle_data(self, data):
+        if any("display:none" in each.get("style", "") or "tv-unstyled" in each["class"] for each in self.open):
+            return
         self.text += data
         for element in self.open:
             element["text"] += data

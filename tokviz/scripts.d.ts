@@ -1,13 +1,11 @@
 // What the type checker cannot see from the scripts: the elements that Python writes, and what a host provides.
 
 type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
-type Region = HTMLElement & { html?: string };
-type Player = HTMLElement & { timer?: number };
 
 interface ParentNode {
-  querySelector(selectors: ".tv-slider"): HTMLInputElement;
+  querySelector(selectors: ".tv-slider" | "input[data-action]"): HTMLInputElement;
   querySelector(selectors: string): HTMLElement;
-  querySelectorAll(selectors: "[data-trait]" | "input[data-action]"): NodeListOf<HTMLInputElement>;
+  querySelectorAll(selectors: "[data-trait]"): NodeListOf<HTMLInputElement>;
   querySelectorAll(selectors: string): NodeListOf<HTMLElement>;
 }
 
@@ -39,8 +37,9 @@ interface WidgetModel {
   save_changes(): void;
   send(message: object): void;
   whileWaiting?: string;
-  widget_manager?: { kernel?: { statusChanged: Record<"connect" | "disconnect", (slot: KernelWatcher) => void> } };
+  widget_manager?: { kernel?: Record<"statusChanged" | "disposed", Signal> };
 }
 
-type KernelWatcher = (kernel: unknown, state: string) => void;
+type KernelWatcher = (kernel: unknown, state?: string) => void;
+type Signal = Record<"connect" | "disconnect", (slot: KernelWatcher) => void>;
 type Reply = { action?: string; ok: boolean; file?: { name: string; text: string; about: string } };

@@ -5,7 +5,7 @@ from statistics import median
 
 from lab import lab_in
 from measure import row
-from painting import milliseconds
+from painting import typing_at_the_end
 from support import REFERENCE, read
 
 import tokviz
@@ -39,13 +39,6 @@ def in_kernel(tok, text):
     return median(times)
 
 
-def to_paint(page):
-    page.locator(".tv-count").wait_for()
-    page.locator(".tv-pending").wait_for(state="detached", timeout=120_000)
-    page.locator("textarea[data-trait]").press("Control+End")
-    return milliseconds(page, "rows", " otters swam")
-
-
 def editing(scratch):
     cases = [
         (f"{name}, {language}", source, path) for name, source in TOKENIZERS.items() for language, path in TEXTS.items()
@@ -55,6 +48,6 @@ def editing(scratch):
         report(f"In the kernel: {name}", *(in_kernel(tok, read(path)[:size]) for size in (SHORT, LONG)))
     with lab_in(scratch) as lab:
         for name, source, path in cases:
-            cells = (f"tokviz.explore(open({str(path)!r}).read()[:{size}], {source!r})" for size in (SHORT, LONG))
-            report(f"To paint: {name}", *(to_paint(lab.run(cell)) for cell in cells))
+            times = (typing_at_the_end(lab, path.name, size, " otters swam", [source]) for size in (SHORT, LONG))
+            report(f"To paint: {name}", *times)
         lab.close()

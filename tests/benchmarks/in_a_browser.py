@@ -29,7 +29,7 @@ def keystroke(page, text):
     box = page.locator("textarea[data-trait]")
     box.fill(text)
     page.wait_for_timeout(1000)
-    page.locator(".tv-pending").first.wait_for(state="detached", timeout=lite.SLOW)
+    page.locator("[data-pending]").first.wait_for(state="detached", timeout=lite.SLOW)
     box.press("Control+End")
     return milliseconds(page, "rows", " otters swam")
 

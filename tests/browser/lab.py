@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -25,13 +26,32 @@ expect.set_options(timeout=30_000)
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-quic"], ignore_default_args=["--hide-scrollbars"]
+        )
 
 
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+@contextmanager
+def running(command, url, folder, env):
+    """A server, once it answers at that address."""
+    with (folder / "server.log").open("w") as log:
+        server = subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
+    try:
+        for _ in range(300):
+            with suppress(OSError), urllib.request.urlopen(url, timeout=5):
+                break
+            assert server.poll() is None, (folder / "server.log").read_text()
+            time.sleep(0.2)
+        yield
+    finally:
+        server.terminate()
+        server.wait(30)
 
 
 @contextmanager
@@ -50,18 +70,8 @@ def serve(folder, command):
     }.items():
         (settings / plugin).parent.mkdir(parents=True, exist_ok=True)
         (settings / f"{plugin}.jupyterlab-settings").write_text(json.dumps(values))
-    with (folder / "lab.log").open("w") as log:
-        server = subprocess.Popen([*command, "lab", "lessons", *options], cwd=folder, env=env, stdout=log, stderr=log)
-    try:
-        for _ in range(300):
-            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/api", timeout=5):
-                break
-            assert server.poll() is None, (folder / "lab.log").read_text()
-            time.sleep(0.2)
+    with running([*command, "lab", "lessons", *options], f"http://127.0.0.1:{port}/api", folder, env):
         yield f"http://127.0.0.1:{port}", token
-    finally:
-        server.terminate()
-        server.wait(30)
 
 
 class Lab:
@@ -118,9 +128,22 @@ def lab_in(folder, command=(sys.executable, "-m", "tokviz")):
         yield Lab(browser, folder, url, token)
 
 
-def tokens(widget):
-    return widget.locator("[data-region=rows] .tv-token")
+def tokens(widget, row=None):
+    return widget.locator("[data-region=rows] .tv-token" + ("" if row is None else f"[data-row='{row}']"))
 
 
 def sentences(widget):
     return widget.locator(".tv-sentence:visible")
+
+
+def names(widget):
+    return widget.locator(".tv-heading .tv-name")
+
+
+def choose(widget, menu, *entries):
+    """Open a menu, and go through its entries. A switch is named without its sentence."""
+    widget.locator(".tv-opener").get_by_text(menu, exact=True).first.click()
+    for entry in entries:
+        widget.locator(".tv-menu:popover-open").locator("button, summary").filter(
+            has_text=re.compile(f"^{re.escape(entry)}( [A-Z].*)?$")
+        ).click()

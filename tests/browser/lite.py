@@ -8,6 +8,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
+from urllib.parse import quote
 
 from environments import kept, npm, run
 from jupyterlite_pyodide_kernel.constants import PYODIDE_VERSION
@@ -18,7 +19,9 @@ from tokviz.site.packages import pack_wheel
 
 SUB_PATH = "/staff/~lecturer/course/"
 SLOW = 180_000  # milliseconds for Python to start, on a busy machine
-ONLY_THIS_HOST = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+INSECURE = "course.test"  # another name for this machine, which browsers treat as a host without HTTPS
+RULES = f"MAP {INSECURE} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+ONLY_THIS_HOST = ["--disable-quic", "--no-proxy-server", f"--host-resolver-rules={RULES}"]
 
 
 def real_lock():
@@ -36,10 +39,13 @@ def stand_in(pyodide, version):
     run(sys.executable, assemble, pyodide, "fonttools", "jinja2")
 
 
+def site_in(folder):
+    return folder / "www" / SUB_PATH.strip("/")
+
+
 def build(folder, *options, command=(sys.executable, "-m", "tokviz")):
     """Build the site under folder/www, at the sub-path."""
-    site = folder / "www" / SUB_PATH.strip("/")
-    run(*command, "site", site, "--pyodide", stand_in(PYODIDE_VERSION), *options, cwd=folder)
+    run(*command, "site", site_in(folder), "--pyodide", stand_in(PYODIDE_VERSION), *options, cwd=folder)
 
 
 class PlainHost(SimpleHTTPRequestHandler):
@@ -68,10 +74,13 @@ def host(folder):
 class Visitor:
     """A browser with a profile on disk, as a student's is."""
 
-    def __init__(self, context, url):
-        self.url, self.page, self.requests, self.errors = url, context.pages[0], [], []
-        context.on("request", lambda request: self.requests.append(request.url))
+    def __init__(self, page, url):
+        self.url, self.page, self.requests, self.errors = url, page, [], []
+        page.context.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
+
+    def new_tab(self):
+        return Visitor(self.page.context.new_page(), self.url)
 
     def elsewhere(self):
         ping = self.url.replace(SUB_PATH, "/api/service-worker-heartbeat")  # which that worker answers itself
@@ -84,21 +93,27 @@ class Visitor:
         return self.page
 
     def lesson(self, name):
-        self.page.goto(f"{self.url}lab/index.html?path={name}")
-        self.notebook.locator(".jp-Cell").first.wait_for(timeout=SLOW)
-        self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+        self.page.goto(f"{self.url}notebooks/index.html?path={quote(name)}")
+        self.notebook.locator(".jp-MarkdownCell").first.wait_for(timeout=SLOW)  # an empty code cell comes first
+        self.page.locator("#jupyterlite-loading-indicator").wait_for(state="hidden")
         return self.page
+
+    def files(self):
+        self.page.goto(f"{self.url}tree/")
+        self.page.locator(".jp-DirListing-item").first.wait_for(timeout=SLOW)
+        return self.page.locator(".jp-DirListing-content")
 
     @property
     def notebook(self):
-        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+        return self.page.locator(".jp-NotebookPanel")
 
     def choose(self, menu, entry):
         self.page.get_by_role("menuitem", name=menu, exact=True).click()
         self.page.locator(".lm-Menu-itemLabel").get_by_text(entry, exact=True).first.click()
 
     def wait_until_idle(self):
-        self.page.get_by_text("Python (Pyodide) | Idle").wait_for(timeout=SLOW)
+        self.page.locator(".jp-KernelStatus-success").wait_for(state="attached", timeout=SLOW)
+        self.page.get_by_text("Python is starting").wait_for(state="detached", timeout=SLOW)
 
     def run_all(self):
         self.wait_until_idle()
@@ -119,6 +134,6 @@ def visit(chromium, profile, url, **window):
     window.setdefault("viewport", {"width": 1280, "height": 900})
     context = chromium.launch_persistent_context(profile, executable_path=CHROMIUM, args=ONLY_THIS_HOST, **window)
     try:
-        yield Visitor(context, url)
+        yield Visitor(context.pages[0], url)
     finally:
         context.close()

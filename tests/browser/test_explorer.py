@@ -5,7 +5,7 @@ import urllib.request
 
 import nbformat
 import pytest
-from lab import sentences, tokens
+from lab import choose, names, tokens
 from playwright.sync_api import expect
 from support import load, sample
 
@@ -17,7 +17,6 @@ pytestmark = pytest.mark.slow
 HOSTILE = "<img src=x onerror=window.hacked=1><script>window.hacked=1</script> $x$"
 HINDI = "क्या आप खाने के बाद हमारे साथ एक कप चाय पीना चाहेंगे, या आपको घर जाना है?"
 FOUR = "'gpt2', 'gpt2+greedy-trie', 'bert', 't5'"
-NOTEBOOK_VIEW = ".jp-Notebook .jp-WindowedPanel-outer"
 
 
 # Found and measured in one call, so that no redrawing can come between the two.
@@ -41,34 +40,67 @@ def test_authentication_is_on(lab):
 def test_tokenizers_can_be_added_switched_and_removed(lab):
     page = lab.run("tokviz.explore('otters', 'gpt2')")
     widget = page.locator(".tv-live")
-    names = widget.locator(".tv-pill .tv-label")
     for count, name in enumerate(["bert", "t5"], 2):
-        widget.get_by_label("+ tokenizer").select_option(name)
-        expect(names).to_have_count(count)
-    widget.get_by_label("pair").select_option("1 2")
-    expect(sentences(widget)).to_contain_text(["Take otter", "The only way"])
-    widget.get_by_label("switch").first.select_option("0:per-character")
-    expect(names).to_have_count(4)
-    widget.get_by_label("remove bert").dblclick(delay=150)
-    page.wait_for_timeout(1000)
-    expect(names).to_have_text(["gpt2", "t5", "gpt2 · per-character"])
-    widget.get_by_label("or a Hub id or path").fill("gpt 2")
-    widget.get_by_label("or a Hub id or path").press("Enter")
+        choose(widget, "+ Add a tokenizer", name)
+        expect(names(widget)).to_have_count(count)
+    choose(widget, "gpt2", "Make a known mistake", "per-character")
+    expect(widget.locator(".tv-pane > b")).to_have_text(["gpt2", "gpt2+per-character"])
+    choose(widget, "t5", "Cut with another scheme", "greedy-trie")
+    expect(names(widget)).to_have_count(5)
+    choose(widget, "bert", "Remove")
+    expect(names(widget)).to_have_text(["gpt2", "t5", "gpt2+per-character", "t5+greedy-trie"])
+    choose(widget, "+ Add a tokenizer")
+    expect(widget.get_by_label("A Hub id or path")).to_be_focused()
+    page.keyboard.type("gpt 2\n")
     expect(widget.get_by_role("alert")).to_contain_text("Did you mean 'gpt2'")
-    expect(widget.get_by_label("or a Hub id or path")).to_have_value("gpt 2")
+    expect(widget.get_by_label("A Hub id or path")).to_have_value("gpt 2")
+
+
+def test_the_pair_that_is_named_is_the_pair_that_is_stepped(lab):
+    page = lab.run(f"tokviz.explore('otters', {FOUR})")
+    named, stepped = page.locator(".tv-lead .tv-name"), page.locator(".tv-pane > b")
+    expect(named).to_have_text(["gpt2", "gpt2+greedy-trie"])
+    named.first.press("Enter")
+    expect(page.locator(".tv-menu:popover-open button").first).to_be_focused()
+    page.keyboard.press("ArrowDown")
+    expect(named).to_have_text(stepped.all_text_contents())
+    page.keyboard.press("Enter")
+    expect(named).to_have_text(["gpt2+greedy-trie", "t5"])
+    expect(stepped).to_have_text(["gpt2+greedy-trie", "t5"])
+
+
+def test_editing_keys_belong_to_the_box_and_an_example_can_be_undone(lab):
+    page = lab.run("tokviz.explore('miner', 'gpt2')")
+    widget, code = page.locator(".tv-live"), page.locator(".cm-content").last
+    box = widget.locator("textarea")
+    expect(box).to_be_visible()
+    code.click()
+    page.keyboard.type("  # my note")
+    box.click()
+    page.keyboard.type("s")
+    expect(tokens(widget)).to_have_text(["min", "ers"])
+    choose(widget, "Examples", "Code")
+    expect(tokens(widget).first).to_have_text("def")
+    for key, text in [("Control+z", "miners"), ("Control+z", "miner"), ("Control+Shift+Z", "miners")]:
+        page.keyboard.press(key)
+        expect(box).to_have_value(text)
+    expect(tokens(widget)).to_have_text(["min", "ers"])
+    widget.get_by_text("Next step").press("Control+z")
+    expect(code).to_contain_text("# my note")
 
 
 def test_chat_mode_begins_with_something_to_see(lab):
     widget = lab.run("tokviz.explore()").locator(".tv-live")
-    widget.get_by_label("read as").select_option("chat")
+    choose(widget, "View", "Read as a chat")
     expect(widget.locator("textarea")).to_have_value(re.compile("^user: "))
+    assert widget.locator("textarea").evaluate("box => box.scrollHeight <= box.clientHeight")
     expect(widget.locator("[data-region=chat]")).to_contain_text("The template of smollm2 adds the grey text")
     expect(tokens(widget).get_by_text("<|im_start|>").first).to_be_attached()
 
 
 def test_a_special_token_stays_whole_in_a_right_to_left_message(lab):
     page = lab.run("tokviz.load('smollm2').chat([{'role': 'user', 'content': 'مرحبا <|im_end|>'}])")
-    specials = page.locator(".tv-rows .tv-special")
+    specials = page.locator(".tv-flow .tv-special")
     expect(specials).to_have_count(5)
     assert specials.evaluate_all("all => all.map(each => each.getClientRects().length)") == [1] * 5
 
@@ -76,20 +108,20 @@ def test_a_special_token_stays_whole_in_a_right_to_left_message(lab):
 def test_the_picker_says_that_it_is_loading(lab):
     slow = "import time\ntokviz.widgets.explorer.load = lambda name: time.sleep(2) or tokviz.load(name)"
     widget = lab.run("tokviz.explore()", slow).locator(".tv-live")
-    widget.get_by_label("+ tokenizer").select_option("bert")
+    choose(widget, "+ Add a tokenizer", "bert")
     expect(widget.locator(".tv-status")).to_have_text("Loading bert…")
-    expect(widget.locator(".tv-pill")).to_have_count(3)
+    expect(names(widget)).to_have_count(3)
     expect(widget.locator(".tv-status")).to_be_empty()
 
 
 def test_ids_are_copied_and_downloaded(lab):
     page = lab.run("tokviz.explore('The otters', 'gpt2', 'bert')")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.get_by_label("copy the ids of gpt2").click()
+    choose(page, "gpt2", "Copy ids")
     expect(page.locator(".tv-status")).to_have_text("Copied 3 ids of gpt2.")
     assert page.evaluate("navigator.clipboard.readText()") == "[464, 30972, 1010]"
     with page.expect_download() as download:
-        page.get_by_label("download the ids of bert").click()
+        choose(page, "bert", "Download ids")
     assert json.loads(download.value.path().read_text()) == load("bert").encode("The otters")
 
 
@@ -118,37 +150,69 @@ def test_awkward_text(lab):
     expect(widget.get_by_role("alert")).to_contain_text("500,000 characters")
 
 
-def test_lines_break_between_words_and_nothing_is_wider_than_the_widget(lab):
-    page = lab.run(
-        f"tokviz.explore({HINDI!r}, 'gpt2', 't5')", f"tokviz.compare({HINDI!r}, 'gpt2', 't5')", side_bar=True
-    )
-    expect(page.locator(".tv-flow")).to_have_count(2)
-    heights = page.locator(".tv-tine").evaluate_all("all => all.map(each => each.offsetHeight)")
-    assert len(heights) > 50 and max(heights) < 45
-    assert page.locator(".tv-flow").evaluate_all("all => all.every(each => each.scrollWidth <= each.clientWidth)")
+# For each line of a score: how far its first row's tokens stand from the name in the margin that is level with them.
+OUT_OF_STEP = """score => {
+    const tops = (selector) => [...score.querySelectorAll(selector)].map((each) => each.getBoundingClientRect().top);
+    const named = tops(".tv-system, .tv-names");
+    return [...new Set(tops(".tv-column"))].map((top) => Math.min(...named.map((name) => Math.abs(name - top))));
+}"""
 
 
-@pytest.mark.parametrize("side_bar", [True, False])
+@pytest.mark.parametrize("width", [390, 853, 1280])
+def test_a_sentence_wraps_as_a_score_and_is_never_clipped(lab, width):
+    texts = [HINDI * 2, "if a:\n\n    b = 'سبحت 2024'\n", "今日はとても良い天気なので公園に散歩に行きました。" * 2]
+    cells = [f"tokviz.{call}({text!r}, {FOUR})" for text in texts for call in ("explore", "compare")]
+    page = lab.run(*cells, width=width)
+    expect(page.locator(".tv-score")).to_have_count(6)
+    page.locator(".tv-live .tv-margin").first.evaluate("margin => (margin.scrollTop = 20)")  # as Find would
+    for score in page.locator(".tv-score").all():
+        offsets = score.evaluate(OUT_OF_STEP)
+        assert len(offsets) > 1 and (max(offsets) < 1 or width == 390)  # on a phone, the names stand above
+    clipped = "all => all.filter(each => each.scrollWidth > each.clientWidth || each.scrollHeight > each.clientHeight)"
+    assert page.locator(".tv-flow, .tv-tokens, .tv-view").evaluate_all(clipped + ".map(each => each.className)") == []
+
+
+OVERPRINTED = """board => {
+    const boxes = [...board.children].filter((each) => getComputedStyle(each).visibility !== "hidden").map((each) => {
+        const text = new Range();
+        text.selectNodeContents(each);
+        return { text: each.textContent, row: each.style.gridRow, box: text.getBoundingClientRect() };
+    });
+    const meet = (a, b) => a !== b && a.row === b.row && a.box.left < b.box.right && b.box.left < a.box.right;
+    return boxes.filter((a) => boxes.some((b) => meet(a, b))).map((a) => a.text);
+}"""
+
+
+def test_a_long_piece_scrolls_to_its_step_and_no_label_is_printed_over_another(lab):
+    texts = ["今日はとても良い天気なので公園に散歩に行きました", "وبمسؤولياتهم", "https://example.org/a/index.html"]
+    page = lab.run(*(f"tokviz.explore({text!r}, 'gpt2', 't5')" for text in texts), width=600, height=2500)
+    expect(page.locator(".tv-position")).to_have_count(3)
+    for widget in page.locator(".tv-live").all():
+        while widget.locator(".tv-position").inner_text() != "Result":
+            widget.get_by_text("Next step").click()
+            for board in widget.locator(".tv-board").all():
+                assert board.evaluate(OVERPRINTED) == []
+            assert widget.locator(".tv-pane").first.locator(".tv-rank.tv-won").evaluate_all(OUTSIDE, ".tv-scroll") == []
+
+
+@pytest.mark.parametrize("window", [(1280, 720, 1), (853, 480, 1.5), (1920, 1080, 1)], ids=str)
 @pytest.mark.parametrize("tokenizers", ["'gpt2', 'gpt2+greedy-trie'", FOUR], ids=["two", "four"])
-def test_tokens_reason_and_step_are_in_view_together_on_a_projector(lab, tokenizers, side_bar):
+def test_presenting_has_the_text_the_tokens_the_reason_and_the_step_in_view_together(lab, tokenizers, window):
     page = lab.run(
-        f"tokviz.explore('The herons swam gracefully. ' + tokviz.sample_text(), {tokenizers})",
-        height=720,
-        side_bar=side_bar,
+        f"tokviz.explore('The herons swam gracefully', {tokenizers})", **dict(zip(("width", "height", "scale"), window))
     )
     widget = page.locator(".tv-live")
-    expect(widget.locator(".tv-head")).to_contain_text("difference 1 of")
-    widget.locator(".tv-scrolling").evaluate("element => element.scrollIntoView()")
-    parts = widget.locator(".tv-open, .tv-why, .tv-controls, .tv-sentence:visible, .tv-board")
-    assert parts.count() >= 8
-    assert_inside(parts, NOTEBOOK_VIEW)
-    assert_inside(widget.locator(".tv-open").last, ".tv-scrolling")
-
-
-def test_a_step_and_its_sentence_are_in_view_together_at_150_percent(lab):
-    page = lab.run("tokviz.explore()", width=853, height=480, scale=1.5)
-    page.locator(".tv-head").evaluate("element => element.scrollIntoView()")
-    assert_inside(page.locator(".tv-controls, .tv-sentence:visible, .tv-board"), NOTEBOOK_VIEW)
+    widget.get_by_text("Present").click()
+    expect(widget.get_by_text("Stop presenting")).to_be_visible()
+    assert widget.bounding_box() == {"x": 0, "y": 0, "width": window[0], "height": window[1]}
+    page.keyboard.press("ArrowDown")
+    expect(widget.locator(".tv-caption")).to_contain_text("Difference 2 of")
+    page.keyboard.press("ArrowRight")
+    expect(widget.locator(".tv-position")).to_contain_text("Step 1 of")
+    assert_inside(widget.locator("textarea, .tv-token, .tv-reason, .tv-current, .tv-board, .tv-controls"), ".tv-live")
+    assert widget.locator(".tv-stage").bounding_box()["height"] > 0.6 * window[1]
+    page.keyboard.press("Escape")
+    expect(widget.get_by_text("Examples")).to_be_visible()
 
 
 def test_an_article_scrolls_and_its_differences_can_be_walked(lab):
@@ -161,12 +225,16 @@ def test_an_article_scrolls_and_its_differences_can_be_walked(lab):
     scroller.evaluate("element => (element.scrollTop = element.scrollHeight)")
     expect(widget.locator(".tv-flow")).to_have_attribute("data-end", str(len(text)))
     expect(tokens(widget).last).to_be_in_viewport()
-    widget.locator(".tv-map button").last.click()
-    expect(widget.locator(".tv-head")).to_contain_text(re.compile(f"difference \\d\\d of {len(differences)}"))
-    number = int(re.search(r"difference (\d+)", widget.locator(".tv-head").inner_text())[1])
-    widget.get_by_label("previous difference").click()
-    expect(widget.locator(".tv-head")).to_contain_text(f"difference {number - 1} of")
-    opened, expected = widget.locator(".tv-open").last, differences[number - 2].tokens[1][0]
+    caption = widget.locator(".tv-caption")
+    widget.get_by_label("Previous difference").click()
+    expect(caption).to_contain_text(re.compile(f"Difference \\d\\d of {len(differences)}"))
+    number = int(re.search(r"\d+", caption.inner_text())[0])
+    for key in ["ArrowUp"] * 9 + ["ArrowDown"] * 4:  # without waiting for an answer
+        page.keyboard.press(key)
+    expect(caption).to_contain_text(f"Difference {number - 5} of")
+    expect(widget).to_have_attribute("aria-busy", "false")
+    page.wait_for_timeout(1000)
+    opened, expected = widget.locator(".tv-open").last, differences[number - 6].tokens[1][0]
     expect(opened).to_have_text(expected.label)
     assert float(opened.get_attribute("data-low")) == expected.start  # its neighbours may be the same word
     assert_inside(opened, ".tv-scrolling")
@@ -185,28 +253,30 @@ def test_fast_typing_in_one_widget_ends_current_and_leaves_the_other_alone(lab):
     expect(tokens(second).last).to_have_text("·river")
     expect(second.locator(".tv-count")).to_have_text("4,004 tokens")
     expect(tokens(first)).to_have_text(["one"])
-    second.get_by_label("last", exact=True).click()
-    expect(first.locator(".tv-position")).to_have_text("step 1 of 2")
+    second.get_by_text("Next step").click()
+    expect(page.locator(".tv-position")).to_have_text(["Start", "Step 1 of 5"])
 
 
 def test_keyboard_alone_in_a_narrow_window(lab):
     page = lab.run("tokviz.explore()", width=640, scale=2)
     widget = page.locator(".tv-live")
-    expect(widget.locator(".tv-position")).to_have_text("step 1 of 9")
-    widget.locator("textarea").press("Tab")
-    page.keyboard.press("End")
-    expect(widget.locator(".tv-position")).to_have_text("result")
-    widget.get_by_label("previous piece").focus()
-    for token in ("·sw", "·ot"):
-        page.keyboard.press("Enter")
-        expect(widget.locator(".tv-open")).to_have_text([token])
-    expect(widget.locator(".tv-details")).to_contain_text("id 30972")
-    page.keyboard.press("ArrowDown")
-    expect(widget.locator(".tv-head")).to_contain_text("difference 1 of 1")
-    widget.get_by_label("+ tokenizer").focus()
-    for key in ("x", "ArrowDown", "ArrowDown", "Enter"):  # in JupyterLab, x cuts the cell
+    expect(widget.locator(".tv-position")).to_have_text("Start")
+    widget.get_by_text("Present").press("Tab")
+    expect(widget.get_by_label("Tokens", exact=True)).to_be_focused()
+    for key in ["ArrowLeft"] * 4:
         page.keyboard.press(key)
-    expect(widget.locator(".tv-pill .tv-label")).to_have_text(["gpt2", "gpt2 · greedy-trie", "bert"])
+    expect(widget.locator(".tv-card")).to_contain_text("id 1509")
+    page.keyboard.press("Enter")
+    expect(widget.locator(".tv-open")).to_have_text(["·sw", "·sw"])
+    page.keyboard.press("End")
+    expect(widget.locator(".tv-position")).to_have_text("Result")
+    page.keyboard.press("ArrowDown")
+    expect(widget.locator(".tv-reason")).to_contain_text("Why they differ")
+    widget.get_by_text("+ Add a tokenizer").press("Enter")
+    expect(widget.get_by_label("A Hub id or path")).to_be_focused()
+    for key in ("ArrowDown", "x", "ArrowDown", "Enter"):  # in JupyterLab, x cuts the cell
+        page.keyboard.press(key)
+    expect(names(widget)).to_have_text(["gpt2", "gpt2+greedy-trie", "bert"])
     assert widget.evaluate("root => root.scrollWidth <= root.clientWidth")
 
 
@@ -214,16 +284,16 @@ def test_the_widget_keeps_its_own_keys_and_leaves_jupyterlab_the_rest(lab):
     page = lab.run("tokviz.explore()", "1")
     widget = page.locator(".tv-live")
     expect(page.locator(".jp-OutputArea-output").last).to_have_text("1")
-    tokens(widget).get_by_text("ters").click()
-    expect(widget.locator(".tv-why")).to_contain_text("same ids")
+    tokens(widget, 0).get_by_text("ters").click()
+    expect(widget.locator(".tv-reason")).to_contain_text("same ids")
     for key in ("ArrowRight", "m"):
         page.keyboard.press(key)
-    expect(widget.locator(".tv-position")).to_contain_text("step 2")
+    expect(widget.locator(".tv-position")).to_contain_text("Step 1")
     expect(page.locator(".jp-MarkdownCell")).to_have_count(0)
     widget.locator("textarea").fill("mine")
     widget.locator("textarea").press("Shift+Enter")
-    expect(tokens(widget)).to_have_text(["mine", "↵"])
-    widget.get_by_label("next", exact=True).click()
+    expect(tokens(widget, 0)).to_have_text(["mine", "↵"])
+    widget.get_by_text("Next step").click()
     with page.expect_request(lambda request: request.method == "PUT" and "/api/contents/" in request.url):
         page.keyboard.press("Control+s")
 
@@ -246,8 +316,8 @@ def test_after_a_shutdown_a_widget_does_not_pass_off_old_tokens(lab):
     page = lab.run("tokviz.explore()")
     expect(page.locator(".tv-position")).to_be_visible()
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
-    page.locator(".tv-live textarea").fill("other words")
-    expect(page.locator(".tv-status")).to_contain_text("run this cell again")
+    expect(page.locator(".tv-status")).to_contain_text("The kernel has stopped")
+    expect(page.locator(".tv-token:visible, .tv-live button:visible")).to_have_count(0)
 
 
 def test_a_lesson_that_was_run_and_saved_reopens_with_its_pictures(lab):
@@ -284,5 +354,6 @@ WIDTHS_THAT_STRAND_THE_COMMA = """sentence => {
 
 def test_a_comma_stays_on_the_line_of_the_token_before_it(lab):
     page = lab.run("tokviz.explore(' gracefully', 'gpt2+greedy-trie')")
+    page.get_by_text("Next step").click()
     sentence = page.get_by_text("the longest of the 6 tokens passed").locator("visible=true").first
     assert sentence.evaluate(WIDTHS_THAT_STRAND_THE_COMMA) == []

@@ -6,35 +6,35 @@ pytestmark = pytest.mark.slow
 
 def test_a_carriage_return_survives_the_box(lab):
     widget = lab.run("tokviz.explore_ids('gpt2', 'a\\r\\nb', [64, 201, 198, 65])").locator(".tv-live")
-    expect(widget.get_by_role("status")).to_contain_text("Correct")
+    expect(widget.locator("[data-region=verdict]")).to_contain_text("Correct")
     box = widget.get_by_label("The text")
     box.press("Control+End")
     box.press_sequentially("!")
-    expect(widget.get_by_role("status")).to_contain_text("truncated")
+    expect(widget.locator("[data-region=verdict]")).to_contain_text("truncated")
     box.press("Backspace")
-    expect(widget.get_by_role("status")).to_contain_text("Correct")
+    expect(widget.locator("[data-region=verdict]")).to_contain_text("Correct")
 
 
-def test_the_suggestion_is_a_button_and_hover_is_offered_where_it_works(lab):
+def test_the_suggestion_is_a_button_and_steps_are_offered_where_there_are_any(lab):
     widget = lab.run("tokviz.explore_ids('gpt2', 'one\\n\\ntwo', [505, 628, 11545])").locator(".tv-live")
-    expect(widget.get_by_role("status")).to_contain_text("button below")
-    expect(widget.locator(".tv-details")).to_have_count(1)
-    widget.get_by_label("try the suggestion").click()
+    expect(widget.locator("[data-region=verdict]")).to_contain_text("button below")
+    expect(widget.locator(".tv-player")).to_have_count(1)
+    widget.get_by_role("button", name="Try").click()
     expect(widget.get_by_label("The ids")).to_have_value("")
     expect(widget.get_by_label("The text")).not_to_have_value("one\n\ntwo")
     widget.get_by_label("The ids").fill("5")
-    expect(widget.get_by_role("status")).to_contain_text("not known")
-    expect(widget.locator(".tv-details")).to_have_count(0)
+    expect(widget.locator("[data-region=verdict]")).to_contain_text("not known")
+    expect(widget.locator(".tv-player")).to_have_count(0)
 
 
 def test_another_tokenizers_example_bos_and_eos_and_ids_with_no_text(lab):
     widget = lab.run("tokviz.explore_ids('bert')").locator(".tv-live")
-    expect(widget.get_by_role("status")).to_contain_text("no-normalizer")
-    widget.get_by_label("add_special_tokens").click()
-    expect(widget.get_by_role("status")).to_contain_text("missing-frame")
+    expect(widget.locator("[data-region=verdict]")).to_contain_text("no-normalizer")
+    widget.get_by_role("button", name="add_special_tokens").click()
+    expect(widget.locator("[data-region=verdict]")).to_contain_text("missing-frame")
     widget.get_by_label("The text").fill("")
     widget.get_by_label("The ids").fill("101 101 7592 102")
-    expect(widget.get_by_role("status")).to_contain_text("double-bos")
+    expect(widget.locator("[data-region=verdict]")).to_contain_text("double-bos")
     expect(widget.locator(".tv-token")).to_have_text(["[CLS]", "[CLS]", "hello", "[SEP]"])
 
 

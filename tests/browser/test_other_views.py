@@ -1,5 +1,6 @@
 import nbformat
 import pytest
+from lab import choose
 from playwright.sync_api import expect
 from support import load
 
@@ -13,19 +14,23 @@ HOSTILE = "</script><img src=x onerror=window.hacked=1> $a$ \\(b\\) gracefully"
 def test_training_player(lab):
     page = lab.run("tokviz.explore_training(tokviz.train('abab cdcd abab', 259))")
     widget = page.locator(".tv-live")
-    expect(widget.locator(".tv-why")).to_contain_text("a and b stand together 4 times")
-    widget.get_by_label("next", exact=True).click()
-    expect(widget.locator(".tv-why")).to_contain_text("a tie")
+    widget.get_by_text("Next step").click()
+    expect(widget.locator(".tv-reason")).to_contain_text("a and b stand together 4 times")
+    widget.get_by_text("Next step").click()
+    expect(widget.locator(".tv-reason")).to_contain_text("a tie")
     expect(widget.locator(".tv-token.tv-won")).to_have_text(["abab"] * 3)
-    widget.get_by_label("play").click()
-    expect(widget.locator(".tv-position")).to_have_text("result")
+    widget.get_by_text("Play").click()
+    expect(widget.locator(".tv-position")).to_have_text("Result")
+    choose(widget, "Settings")
     widget.get_by_label("vocabulary size").fill("10")
     expect(widget.get_by_role("alert")).to_contain_text("at least 256")
     widget.get_by_label("vocabulary size").fill("300")
-    widget.get_by_label("samples").select_option("code")
-    expect(widget.locator(".tv-position")).to_have_text("merge 1 of 44")
+    choose(widget, "Examples", "Code")
+    expect(widget.locator(".tv-position")).to_have_text("Start")
     widget.locator(".tv-slider").fill("1")
-    expect(widget.locator(".tv-why")).to_contain_text("i and n")
+    expect(widget.locator(".tv-position")).to_have_text("Merge 2 of 44")
+    choose(widget, "Settings")
+    expect(widget.locator(".tv-reason")).to_contain_text("i and n")
     widget.get_by_label("alphabet").select_option("characters")
     widget.get_by_label("vocabulary size").fill("120")
     expect(widget.locator("[data-region=slide]")).not_to_contain_text("258 tokens")
@@ -36,15 +41,16 @@ def test_training_player(lab):
 
 def test_vocabulary_browser(lab):
     widget = lab.run("tokviz.explore_vocabulary()").locator(".tv-live")
-    widget.get_by_label("search").fill(" the")
-    widget.get_by_label("token 262", exact=True).click()
+    widget.get_by_label("Search", exact=True).fill(" the")
+    widget.locator("[data-action=family][data-value='262']").click()
     expect(widget.locator("[data-region=family]")).to_contain_text("Built by 3 merges")
+    choose(widget, "Filter and sort")
     widget.get_by_label("sort by").select_option("longest")
     expect(widget.locator("[data-region=found] .tv-token").first).to_have_text("·theoretically")
-    widget.get_by_label("by", exact=True).select_option("pattern")
-    widget.get_by_label("search").fill("(")
+    widget.get_by_label("Search by").select_option("pattern")
+    widget.get_by_label("Search", exact=True).fill("(")
     expect(widget.get_by_role("alert")).to_contain_text("not valid")
-    widget.get_by_label("search").fill("^.$")
+    widget.get_by_label("Search", exact=True).fill("^.$")
     widget.get_by_label("script").select_option("Hebrew")
     expect(widget.locator("[data-region=found] .tv-token").first).to_have_text("י")
     widget.get_by_label("Paste ids").fill("tensor([464, 995])")
@@ -53,12 +59,12 @@ def test_vocabulary_browser(lab):
 
 def test_diagnosis_widget(lab):
     widget = lab.run("tokviz.explore_ids()").locator(".tv-live")
-    expect(widget.get_by_role("status")).to_contain_text("slashed-pattern")
+    expect(widget.locator("[data-region][role=status]")).to_contain_text("slashed-pattern")
     widget.get_by_label("The text").fill(" gracefully")
     widget.get_by_label("The ids").fill("44363 306")
-    expect(widget.locator(".tv-player .tv-why")).to_contain_text("rank 41")
+    expect(widget.locator(".tv-player .tv-reason")).to_contain_text("rank 41")
     widget.get_by_label("The ids").fill("11542, 2759")
-    expect(widget.get_by_role("status")).to_contain_text("Correct")
+    expect(widget.locator("[data-region][role=status]")).to_contain_text("Correct")
     widget.get_by_label("The ids").fill("eleven")
     expect(widget.get_by_role("alert")).to_contain_text("not an id")
 
@@ -66,10 +72,10 @@ def test_diagnosis_widget(lab):
 def test_quiz(lab):
     widget = lab.run("tokviz.exercises.where_are_the_cuts(text='gracefully').ask()").locator(".tv-live")
     for places, reply in (([9], "longest match"), ([9, 6], "Correct")):
-        for name in [*(f"cut at place {place}," for place in places), "check"]:
-            widget.get_by_label(name).click()
+        for name in [*(f"cut at place {place}," for place in places), "Check"]:
+            widget.get_by_role("button", name=name).click()
             expect(widget).not_to_have_attribute("aria-busy", "true")
-        expect(widget.get_by_role("status")).to_contain_text(reply)
+        expect(widget.locator("[data-region][role=status]")).to_contain_text(reply)
 
 
 def test_static_views_survive_an_untrusted_notebook(lab):
@@ -99,7 +105,7 @@ def test_static_views_survive_an_untrusted_notebook(lab):
 
 def test_a_lesson_reads_well_before_it_is_run(lab):
     page = lab.open("00-start.ipynb")
-    expect(page.locator(".tv-why")).to_contain_text("rank 41")
+    expect(page.locator(".tv-reason")).to_contain_text("rank 41")
     expect(page.locator(".jp-Notebook")).not_to_contain_text("model not found")
 
 
@@ -132,29 +138,38 @@ def test_saved_pages_hover_and_step_with_no_network(saved, kind):
             "diagnosis": tokviz.diagnose(gpt2, HOSTILE, greedy.encode(HOSTILE)),
         }[kind]
     )
+    assert "gpt2" in page.title() or "rank-merge" in page.title()
+    assert page.title() == page.locator("h1").inner_text() and page.locator("h1 + p").inner_text()
     page.locator(".tv-token").get_by_text("fully", exact=True).first.click()
-    expect(page.locator(".tv-details")).to_contain_text("id 2759")
+    expect(page.locator(".tv-card")).to_contain_text("id 2759")
     expect(page.locator(".tv-lit").first).to_have_text("fully")
     player = page.locator(".tv-player:visible")
-    player.get_by_label("next", exact=True).click()
-    expect(player.locator(".tv-position")).to_have_text("step 2 of 9")
+    player.get_by_text("Next step").dblclick()
+    expect(player.locator(".tv-position")).to_have_text("Step 2 of 9")
     expect(player.locator(".tv-sentence:visible").first).to_contain_text("Join · and g")
 
 
-def test_a_saved_comparison_reads_well_on_a_phone(saved):
-    page = saved(tokviz.compare("The otters swam gracefully down the river", "gpt2", "gpt2+greedy-trie", "t5"))
+def test_a_saved_comparison_of_four_shows_one_reason_at_a_time_and_fits_a_phone(saved):
+    page = saved(tokviz.compare("The dog snarled gracefully", "gpt2", "gpt2+greedy-trie", "bert", "t5"))
     page.set_viewport_size({"width": 390, "height": 800})
-    page.locator(".tv-token").get_by_text("fully", exact=True).first.click()
+    reason = page.locator(".tv-reason")
+    expect(reason).to_contain_text("gpt2+greedy-trie takes arl")
+    choose(reason, "gpt2", "t5")
+    choose(reason, "gpt2+greedy-trie", "bert")
+    expect(reason).to_contain_text("t5 has no token snarled")
+    page.get_by_label("Next difference").click()
+    expect(page.locator(".tv-caption")).to_contain_text("Difference 2 of")
+    expect(page.locator(".tv-pane > b")).to_have_text(["bert", "t5"])
     clipped = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).length"
-    assert page.locator("html, .tv-scrolling, .tv-scroll:visible").evaluate_all(clipped) == 0
-    joining = page.locator(".tv-joins-previous:visible").bounding_box()
-    assert joining["x"] + joining["width"] < 390
+    assert page.locator("html, .tv-flow").evaluate_all(clipped) == 0
 
 
 def test_a_saved_training_history_steps(saved):
     training = tokviz.train(HOSTILE * 2, 262, pattern=None)
     page = saved(training)
-    page.locator(".tv-player").press("ArrowRight")
-    expect(page.locator(".tv-rebuilt .tv-flow")).to_contain_text("gracefully")
-    expect(page.locator(".tv-position")).to_have_text("merge 2 of 6")
-    expect(page.locator(".tv-why:visible")).to_contain_text(f"to {training.merges[1].tokens} tokens")
+    expect(page.locator(".tv-position")).to_have_text("Start")
+    page.get_by_text("Next step").click()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".tv-flow")).to_contain_text("gracefully")
+    expect(page.locator(".tv-position")).to_have_text("Merge 2 of 6")
+    expect(page.locator(".tv-reason:visible")).to_contain_text(f"to {training.merges[1].tokens} tokens")

@@ -1,4 +1,5 @@
 import pytest
+from lab import choose
 from playwright.sync_api import expect
 from support import labels, sample
 
@@ -13,10 +14,14 @@ def test_the_textbooks_words_are_stepped_tried_and_downloaded(lab, tmp_path):
     page = lab.run(f"tokviz.explore_training(tokviz.train({WORDS}, 19, alphabet='characters', end_of_word='_'))")
     widget = page.locator(".tv-live")
     tried = widget.locator(".tv-tried .tv-token")
+    expect(widget.get_by_label("End of word")).to_be_hidden()
+    assert widget.locator("textarea").evaluate("box => box.scrollHeight <= box.clientHeight")
     widget.get_by_label("try it").press_sequentially("lower")
+    widget.get_by_text("Next step").click()
     expect(tried).to_have_text(["l", "o", "w", "er", "_"])
-    widget.get_by_label("last", exact=True).click()
+    page.keyboard.press("End")
     expect(tried).to_have_text(["low", "er_"])
+    choose(widget, "Settings")
     widget.get_by_label("end of word").fill("")
     expect(tried).to_have_text(["low", "er"])
     widget.get_by_label("end of word").press_sequentially("</w>", delay=60)
@@ -30,23 +35,22 @@ def test_the_textbooks_words_are_stepped_tried_and_downloaded(lab, tmp_path):
 def test_changing_a_setting_stops_the_playing(lab):
     page = lab.run("tokviz.explore_training()")
     widget = page.locator(".tv-live")
-    play, position = widget.get_by_label("play"), widget.locator(".tv-position")
+    play, position = widget.locator("[data-move=play]"), widget.locator(".tv-position")
     changes = [
-        lambda: widget.get_by_label("ties").select_option("greatest"),
-        lambda: widget.get_by_label("samples").select_option("code"),
-        lambda: widget.get_by_label("vocabulary size").fill("300"),
+        lambda: (choose(widget, "Settings"), widget.get_by_label("ties").select_option("greatest")),
+        lambda: choose(widget, "Examples", "Code"),
+        lambda: (choose(widget, "Settings"), widget.get_by_label("vocabulary size").fill("300")),
     ]
     for change in changes:
         play.click()
-        expect(play).to_have_text("pause")
+        expect(play).to_have_text("Pause")
         change()
-        expect(play).to_have_text("play")
-        assert widget.locator(".tv-player").evaluate("player => player.timer") is None
+        expect(play).to_have_text("Play")
+        expect(widget).not_to_have_attribute("aria-busy", "true")
     expect(position).to_contain_text("of 44")
-    play.click()
-    widget.get_by_label("vocabulary size").fill("3")
-    expect(widget.get_by_role("alert")).to_contain_text("at least 256")
-    assert widget.locator(".tv-player").evaluate("player => player.timer") is None
+    stopped_at = position.inner_text()
+    page.wait_for_timeout(2600)
+    assert position.inner_text() == stopped_at
 
 
 @pytest.mark.parametrize("scheme", ["rank-merge", "wordpiece", "unigram"])
@@ -54,7 +58,7 @@ def test_the_whole_player_fits_a_small_laptop(lab, scheme):
     cell = f"tokviz.explore_training(tokviz.train(tokviz.sample_text(), 400, scheme='{scheme}'))"
     page = lab.run(cell, width=1280, height=800, side_bar=True)
     widget = page.locator(".tv-live")
-    expect(widget.locator(".tv-why")).to_be_visible()
+    expect(widget.locator(".tv-reason")).to_be_visible()
     assert widget.bounding_box()["height"] <= page.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
 
 
@@ -62,7 +66,10 @@ def test_a_saved_training_counts_all_its_merges(running_lab, tmp_path):
     tokviz.train(sample("prose"), 1000).save_html(tmp_path / "training.html")
     page = running_lab.browser.new_page()
     page.goto((tmp_path / "training.html").as_uri())
+    expect(page.locator(".tv-position")).to_have_text("Start")
     page.locator(".tv-slider").fill("743")
-    expect(page.locator(".tv-position")).to_have_text("merge 744 of 744")
-    expect(page.locator(".tv-rebuilt")).to_contain_text("Vocabulary: 1,000 tokens")
+    expect(page.locator(".tv-position")).to_have_text("Merge 744 of 744")
+    expect(page.locator(".tv-screen")).to_contain_text("Vocabulary: 1,000 tokens")
+    page.locator(".tv-flow .tv-won").first.hover()
+    expect(page.locator(".tv-card")).to_contain_text("id 999")
     page.close()

@@ -15,7 +15,7 @@ def test_the_decisive_merge_is_named():
     assert (difference.start, difference.end) == (15, 26)
     assert difference.explanation == (
         "Scheme: greedy-trie takes “·graceful”, the longest token here. rank-merge first joins “l” and “l” (rank 41) "
-        "across that cut, so “·graceful” never forms."
+        "across the end of “·graceful”, so that never forms."
     )
 
 

@@ -33,9 +33,7 @@ def assert_agrees(incremental, tokenizers, text):
     incremental.advance(60)
     whole = tokviz.compare(text, *tokenizers).alignment
     assert incremental.counts == [run.counts for run in whole.tokenizations]
-    assert list(map(incremental.difference, range(incremental.difference_count))) == [
-        each.low.coordinate for each in whole.disputed
-    ]
+    assert incremental.differences == [each.low.coordinate for each in whole.disputed]
     for row, run in enumerate(whole.tokenizations):
         parts = [
             incremental.around(start, end).tokenizations[row]

@@ -115,7 +115,7 @@ def test_every_claim_holds_on_a_sample(a, b):
         ("river", "gpt2", "gpt2+prefix-space", "normalize", "gpt2+prefix-space hands its scheme the piece “·river”"),
         ("a\nb", "gpt2", "gpt2+slashed-pattern", "split", "does not match “↵”"),
         ("a\n\nb", "gpt2", "gpt2+no-split", "split", "gpt2 splits this into the pieces “↵|↵”"),
-        (" herons", "gpt2", "gpt2+greedy-trie", "scheme", "joins “o” and “n” (rank 5) across that cut"),
+        (" herons", "gpt2", "gpt2+greedy-trie", "scheme", "joins “o” and “n” (rank 5) across the end of “·hero”"),
         (" her", "gpt2", "gpt2+left-to-right", "scheme", "“·her” is built from “·he” and “r”"),
         ("a☃", "bert", "bert+greedy-trie", "scheme", "The whole word is given up"),
         ("☃", "gpt2", "bert", "vocabulary", "bert cannot cover “☃”"),

@@ -56,7 +56,7 @@ def assert_the_lab_works(python, folder):
         page = lab.open("00-start.ipynb")
         lab.run_all()
         page.locator(".tv-live textarea").fill("The herons")
-        expect(page.locator(".tv-live .tv-why")).to_contain_text("(rank 5)")
+        expect(page.locator(".tv-live .tv-reason")).to_contain_text("(rank 5)")
         lab.close()
 
 
@@ -79,10 +79,10 @@ def test_a_wheel_on_python_3_13_and_a_site_built_from_it(clone, tmp_path):
         sync_playwright() as playwright,
         lite.visit(playwright.chromium, tmp_path / "profile", server.url) as visitor,
     ):
-        expect(visitor.front_page().locator(".tv-why")).to_contain_text("rank 41")
+        expect(visitor.front_page().locator(".tv-reason")).to_contain_text("rank 41")
         page = visitor.lesson("00-start.ipynb")
         visitor.run_all()
-        expect(page.locator(".tv-live .tv-why")).to_contain_text("rank 41", timeout=lite.SLOW)
+        expect(page.locator(".tv-live .tv-reason")).to_contain_text("rank 41", timeout=lite.SLOW)
 
 
 def test_environment_yml(clone, tmp_path):

@@ -1,6 +1,7 @@
 """`tokviz site`: what it builds, and what it leaves alone."""
 
 import json
+import re
 import sys
 from importlib.metadata import requires
 from zipfile import ZipFile
@@ -34,7 +35,7 @@ def test_a_site_for_users_and_then_one_with_no_outputs(tmp_path, monkeypatch):
     assert main(["site", str(site)]) == 0
     assert all((site / "files" / lesson.name).read_bytes() == lesson.read_bytes() for lesson in lessons())
     page = (site / "index.html").read_text(encoding="utf-8")
-    assert all(f"lab/index.html?path={lesson.name}" in page for lesson in lessons())
+    assert all(f"notebooks/index.html?path={lesson.name}" in page for lesson in lessons())
     assert "4. Build your own BPE</a><span>Can you write" in page
     config = json.loads((site / "jupyter-lite.json").read_bytes())["jupyter-config-data"]
     (kernel,) = config["litePluginSettings"].values()
@@ -48,6 +49,54 @@ def test_a_site_for_users_and_then_one_with_no_outputs(tmp_path, monkeypatch):
     cells = [cell for path in site.glob("files/*.ipynb") for cell in json.loads(path.read_bytes())["cells"]]
     assert cells and not any(cell.get("outputs") for cell in cells)
     assert [(site / name).read_text() for name in ("CNAME", "files/notes.txt")] == ["example.org", "mine"]
+
+
+def notebook(*cells):
+    cells = [{"cell_type": kind, "source": source, "metadata": {}} for kind, source in cells]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 2})
+
+
+@pytest.mark.slow
+def test_a_lecturers_own_files_are_listed_and_stay_theirs(tmp_path, capsys):
+    titles = {
+        "50% #2.ipynb": "50_ _2",
+        "Untitled.ipynb": "Untitled",
+        "late.ipynb": "A &lt;b&gt; title",
+        "week 1/prose.ipynb": "prose",
+    }
+    own = {
+        "50% #2.ipynb": notebook(("code", "# a comment")),
+        "Untitled.ipynb": notebook(),
+        "late.ipynb": "\ufeff" + notebook(("code", ""), ("markdown", ["\n", "## A <b> title\n", "Text"])),
+        "week 1/prose.ipynb": notebook(("markdown", "No title")),
+        "page.ipynb": "<html>",
+        "list.ipynb": "[]",
+        "bare.ipynb": '{"cells": []}',
+        ".ipynb_checkpoints/late-checkpoint.ipynb": notebook(),
+    }
+    files = write(tmp_path / "site/files", own)
+    (files / "linked.txt").symlink_to(write(tmp_path, {"corpus.txt": "text"}) / "corpus.txt")
+    assert main(["site", str(files.parent)]) == 0
+    skipped = re.findall(r"files/(.*) is not listed: it is not a Jupyter notebook", capsys.readouterr().err)
+    assert skipped == ["bare.ipynb", "list.ipynb", "page.ipynb"]
+
+    def listed():
+        page = (files.parent / "index.html").read_text(encoding="utf-8")
+        return re.findall(r'<li><a href="notebooks/[^>]*>(.*?)</a>', page)[len(lessons()) - 1 :]
+
+    assert listed() == list(titles.values())
+    assert '"linked.txt"' in (files.parent / "api/contents/all.json").read_text()
+    assert own.items() <= contents(files).items()
+    ours = {name.removeprefix("files/") for name in json.loads((files.parent / LIST).read_bytes())}
+    assert ours.isdisjoint(own) and "50_ _2.ipynb" in ours
+
+    (files / "50% #2.ipynb").unlink()
+    assert main(["site", str(files.parent)]) == 0
+    assert listed() == list(titles.values())[1:] and not (files / "50_ _2.ipynb").exists()
+
+    write(files, {"a#b.txt": "one", "a?b.txt": "other"})
+    assert main(["site", str(files.parent)]) == 2
+    assert "would be published as a_b.txt" in capsys.readouterr().err
 
 
 def test_building_again_replaces_and_removes_only_the_sites_own_files(tmp_path):

@@ -186,7 +186,7 @@ def test_the_explorer_finds_the_same_tokens_block_by_block():
     survey.edit(text)
     survey.advance(60)
     whole = tokviz.compare(text, training.tokenizer, training.at(3))
-    assert len(survey.chunks) > 3 and survey.difference_count == len(whole.differences)
+    assert len(survey.chunks) > 3 and len(survey.differences) == len(whole.differences)
     assert [counts.tokens for counts in survey.counts] == [len(run.ids) for run in whole.alignment.tokenizations]
     alone = tokviz.compare(text, training.at(0), training.at(0)).alignment
     drawn = [Page(Flow(alone, window).draw()).texts("token") for window in pairwise([*range(0, 400, 8), len(text)])]

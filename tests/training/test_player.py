@@ -45,10 +45,11 @@ def test_unigram_on_the_prose_starts_with_a_rise_and_says_what_it_draws():
     prose = sample("prose")
     training = tokviz.train(prose, 400, scheme="unigram")
     assert training.token_counts[:2] == [3561, 3605] == real_counts(training, prose)[:2]
-    player = tokviz.explore_training(tokviz.train(prose[:190], 40, scheme="unigram"))
+    player = tokviz.explore_training(tokviz.train(prose[:138], 30, scheme="unigram"))
+    assert player.training.steps
     for step in range(player.training.steps):
         player.step = step
-        said = re.search(r"(\d+) tokens\.$", shown(player).texts("why")[0])[1]
+        said = re.search(r"(\d+) tokens\.$", shown(player).texts("reason")[0])[1]
         drawn = [each for each in shown(player).elements if "data-low" in each]
         assert int(said) == len(drawn)
 
@@ -91,9 +92,9 @@ def test_wordpiece_tells_overlaps_from_longest_match():
 @pytest.mark.parametrize(
     ("scheme", "menus", "split"),
     [
-        ("rank-merge", ["alphabet", "split", "ties", "end of word"], "gpt2"),
-        ("wordpiece", ["split", "ties"], "BERT"),
-        ("unigram", ["split"], "SentencePiece"),
+        ("rank-merge", ["Split", "Alphabet", "Ties", "End of word"], "gpt2"),
+        ("wordpiece", ["Split", "Ties"], "BERT"),
+        ("unigram", ["Split"], "SentencePiece"),
     ],
 )
 def test_only_the_settings_of_the_scheme_are_offered(scheme, menus, split):
@@ -114,13 +115,39 @@ def test_word_counts_are_played_edited_and_tried():
     player.text = player.text.replace("low 5", "low 30\r\n\nlow\t20")
     assert (player.training.merges[0].labels, player.training.merges[0].count) == (("l", "o"), 52)
     player._scheme = "wordpiece"
-    assert shown(player).texts("why") and not player.training.settings.end_of_word
+    assert shown(player).texts("reason") and not player.training.settings.end_of_word
     player.text = "low 5\nnew"
-    assert "Line 2 must be a word and its count" in player._regions["error"]
-    with pytest.raises(tokviz.TokvizError, match="Line 2"):
-        _ = player.training
+    assert "read as prose. For word counts: Line 2 must be a word and its count" in shown(player).text
+    assert not player.training.word_counts and player.training.excerpt == "low 5\nnew"
     player._act("sample", "code")
     assert "The text begins" in shown(player).text
+
+
+def test_it_opens_on_the_corpus_and_keeps_the_first_decision_back():
+    player = tokviz.explore_training(tokviz.train(WORDS, 19, alphabet="characters", end_of_word="_"))
+    start = shown(player)
+    assert start.texts("captioned") == ["5 ×low_", "2 ×lowest_", "6 ×newer_", "3 ×wider_", "2 ×new_"]
+    assert start.texts("quoted") == sorted(start.texts("quoted")) and set(start.texts("gauge")) == {"?"}
+    player.step = 0
+    assert shown(player).texts("gauge")[0] == "9 ← merged, tie"
+
+
+def test_wordpieces_score_is_what_its_note_says():
+    player = tokviz.explore_training(tokviz.train({"ab": 2, "ac": 3, "dc": 1}, 6, scheme="wordpiece"))
+    player.step = 0
+    assert "the pair's count ÷ (left's count × right's count)" in shown(player).text
+    assert shown(player).texts("gauge")[0] == "1, score 0.25 ← merged"  # d + ##c: 1 ÷ (1 × 4)
+
+
+@pytest.mark.parametrize("marker", ["", "_"])
+def test_a_setting_that_cannot_be_saved_is_named(marker):
+    player = tokviz.explore_training(tokviz.train("low lower lowest", 260))
+    player._marker = marker
+    for pattern, name in player._splits().items():
+        player._pattern = pattern
+        player._act("download", "")
+        error = player._regions.get("error", "")
+        assert bool(error) == ("cannot be saved" in name) == (f"the split {pattern}. Under Settings" in error)
 
 
 def test_what_was_trained_in_the_player_can_be_taken_out(tmp_path):

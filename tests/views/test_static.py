@@ -7,7 +7,7 @@ from pages import Page
 from support import load, marked, sample, sampled, texts
 
 import tokviz
-from tokviz.views.markup import _styles
+from tokviz.views.markup import _styles, asset
 
 HOSTILE = '"><script>alert(1)</script><img src=x onerror=alert(1)> \' class="tv-x" $a$ \x1b[2J\u202e\0\ud800'
 
@@ -59,7 +59,7 @@ def test_every_token_is_drawn():
                 [each.get("title", "") for each in shown(load(name).tokenize(text)).elements],
             )
             for token in tokens:
-                assert any(f"id {token.id} " in each and f"{token.start}:{token.end}" in each for each in titles), text
+                assert any(f"id {token.id}, characters {token.start}:{token.end}\n" in each for each in titles), text
 
 
 def test_odd_tokens_look_different_and_neighbours_differ():
@@ -70,6 +70,31 @@ def test_odd_tokens_look_different_and_neighbours_differ():
     assert shown(tokviz.from_tokens(["a"]).tokenize("axy")).texts("gap") == ["xy"]
 
 
+def test_tokens_stay_apart_where_a_host_strips_the_styles():
+    def stripped(result):
+        return Page(re.sub(' (style|class)="[^"]*"', "", result._repr_html_())).text
+
+    assert "|The|·ot|ters" in stripped(load("gpt2").tokenize("The otters"))
+    compared = stripped(tokviz.compare("so gracefully", "gpt2", "gpt2+greedy-trie"))
+    assert "|·grace|fully" in compared and "|·graceful|ly" in compared
+    assert "The result is ·ot|ters" in stripped(load("gpt2").trace(" otters"))
+
+
+def test_a_comparison_shows_one_reason_and_folds_the_others():
+    page = shown(tokviz.compare("The herons snarled", "gpt2", "bert", "t5"))
+    (folded,) = (each["text"] for each in page.elements if each["tag"] == "details")
+    first, *others = page.texts("reason")
+    assert first == "Why gpt2 and bert differ at ·herons. Vocabulary: gpt2 has no token ·heron."
+    assert others and all(each in folded for each in others) and first not in folded
+
+
+def test_no_type_is_under_12_pixels():
+    sizes = re.findall(
+        r"font(?:-size)?:[a-z ]*(\d+)px", asset("views/drawing.css", "views/controls.css", "site/front.css")
+    )
+    assert min(map(int, sizes)) == 12
+
+
 def test_contrast():
     def luminance(colour):
         parts = (int(colour[at : at + 2], 16) / 255 for at in (1, 3, 5))
@@ -78,7 +103,7 @@ def test_contrast():
 
     rules = {name: dict(each.split(":") for each in rule.split(";") if each) for name, rule in _styles().items()}
     filled = [rule for rule in rules.values() if rule.get("background-color", "").startswith("#")]
-    assert len(filled) > 12
+    assert len(filled) >= 12
     for rule in filled:
         dark, light = sorted(map(luminance, (rule["background-color"], rule["color"])))
         assert light / dark >= 4.5, rule

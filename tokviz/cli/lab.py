@@ -151,6 +151,6 @@ def run_site(options: Namespace) -> None:
     with TemporaryDirectory() as scratch:
         project = Path(scratch).resolve()
         copy_lessons(project / "lessons", outputs=not options.no_outputs)
-        place_site(build_site(project, project / "lessons", pyodide), folder)
+        place_site(build_site(project, project / "lessons", pyodide, folder.resolve()), folder)
     print(harmless(f"Built the site in {folder}. Publish that folder on any web host."))
     print(harmless(f"To try it first, run `python -m http.server -b localhost -d {shlex.quote(str(folder))}`."))

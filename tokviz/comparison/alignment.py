@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..caching import WithoutCaches, once_per_object
-from ..labels import distinct
+from ..labels import distinct, shorten
 from ..pipeline.piece import Piece, Range, Token
 from ..pipeline.results import Tokenization
 from ..schemes.lexicon import GAP, Lexicon, Match
@@ -31,8 +31,8 @@ class Position(NamedTuple):
 
     @property
     def coordinate(self) -> float:
-        """As one number, for the browser."""
-        return round(self.character + min(self.inside, 63) / 64, 5)
+        """As one number. It is exact, as its fraction is a binary one."""
+        return self.character + min(self.inside, 63) / 64
 
     def nudged(self) -> "Position":
         return Position(self.character, self.inside + _INSERTED)
@@ -160,6 +160,27 @@ def same_tokens(a: Lexicon, b: Lexicon) -> bool:
     return known[b]
 
 
+_USUAL = ("rank-merge", "wordpiece", "unigram")  # each runs only on a vocabulary that was made for it
+
+
+def short_names(titles: Sequence[str]) -> list[str]:
+    """Tokenizers' titles, cut down to what tells them apart.
+
+    >>> short_names(["gpt2 · rank-merge", "gpt2 · greedy-trie"]), short_names(["gpt2 · greedy-trie", "t5 · unigram"])
+    (['rank-merge', 'greedy-trie'], ['gpt2+greedy-trie', 't5'])
+    """
+    split = [title.split(" · ") for title in titles]
+    sources = {source: source.rpartition("/")[2] for source, *_ in split}
+    if len(set(sources.values())) < len(sources):
+        sources = {source: source for source in sources}
+    if len(sources) > 1 or len(titles) == 1:
+        names = [[sources[source], *(part for part in parts if part not in _USUAL)] for source, *parts in split]
+    else:
+        own = [[part for part in parts if not all(part in other for other in split)] for parts in split]
+        names = own if all(own) else [[*sources.values(), *parts] for parts in own]
+    return distinct([shorten("+".join(name), 36) for name in names])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignment(WithoutCaches):
     tokenizations: Sequence[Tokenization]
@@ -171,6 +192,10 @@ class Alignment(WithoutCaches):
     @cached_property
     def names(self) -> list[str]:
         return distinct([tokens.name for tokens in self.tokenizations])
+
+    @cached_property
+    def short_names(self) -> list[str]:
+        return short_names([tokens.name for tokens in self.tokenizations])
 
     @cached_property
     def segments(self) -> list[Segment]:

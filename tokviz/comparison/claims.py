@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import normalize
 
-from ..labels import Sentence, number, plural, quote, quote_cut
+from ..labels import Sentence, number, plural, quote, quote_cut, visible
 from ..schemes.rank_merge import MergeStep, both, worth
 from ..schemes.scheme import Step
 
@@ -68,7 +69,12 @@ class Rewrites(Claim):
     def sentence(self, who: str) -> str:
         if not self.text:
             return f"{who} puts in {quote(self.into)}, which is not in the text."
-        return f"{who} turns {quote(self.text)} into {_quoted_or_nothing(self.into)} before cutting it."
+        if normalize("NFC", self.text) != normalize("NFC", self.into):
+            return f"{who} turns {quote(self.text)} into {_quoted_or_nothing(self.into)} before cutting it."
+        # The two look alike, so they are shown character by character.
+        text, into = (quote_cut(map(visible, each)) for each in (self.text, self.into))
+        how = "decomposition (NFD)" if self.into == normalize("NFD", self.into) else "composition (NFC)"
+        return f"{who} turns {text} into {into} before cutting it, by Unicode's {how}."
 
 
 @dataclass(frozen=True)
@@ -149,7 +155,7 @@ class MergesAcross(Claim):
     step: MergeStep
 
     def sentence(self, who: str) -> str:
-        return f"{who} first joins {_pair(self.step)} across that cut, so {quote(self.token)} never forms."
+        return f"{who} first joins {_pair(self.step)} across the end of {quote(self.token)}, so that never forms."
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from ..caching import once_per_object
 from ..display import DataFrame, Result, table
 from ..errors import TokvizError, whole_number
 from ..formats.loading import Loadable, load
-from ..labels import Sentence, distinct, plural, quote, quote_cut, shorten
+from ..labels import Sentence, plural, quote, quote_cut
 from ..pipeline.piece import Token
 from ..pipeline.results import Tokenization
 from ..tokenizer import Tokenizer
-from .alignment import Alignment, Item, PairDifference, Segment
+from .alignment import Alignment, Item, PairDifference, Segment, short_names
 from .claims import STAGES, Reason
 from .reasons import reason_for, rewrites_between
 
@@ -22,11 +22,9 @@ def cut_label(items: Sequence[Item]) -> str:
     return "|".join(item.label for item in items)
 
 
-def explain_agreement(
-    alignment: Alignment, a: int, b: int, segments: Sequence[Segment], names: Sequence[str]
-) -> Sentence:
-    """What can be said of two rows in a range where they have no difference."""
-    ours, theirs = ([item.token for segment in segments for item in segment.rows[row]] for row in (a, b))
+def explain_agreement(alignment: Alignment, a: int, b: int, segment: Segment, names: Sequence[str]) -> Sentence:
+    """What can be said of two rows in a segment where they have no difference."""
+    ours, theirs = ([item.token for item in segment.rows[row]] for row in (a, b))
     both_names = f"{names[0]} and {names[1]}"
     if not (ours and theirs):
         remover = both_names if ours == theirs else names[1 if ours else 0]
@@ -45,19 +43,6 @@ def explain_agreement(
     )
     why = (claim.sentence(names[claim.side]) for claim in rewrites)
     return Sentence.of([f"{both_names} cut this in the same places.", tokens, *why])
-
-
-def short_names(a: str, b: str) -> list[str]:
-    """Two tokenizers' titles, cut down to what tells them apart."""
-    ours, theirs = a.split(" · "), b.split(" · ")
-    if ours[0] != theirs[0]:
-        own = [ours[0].rpartition("/")[2], theirs[0].rpartition("/")[2]]
-        names = own if own[0] != own[1] else [ours[0], theirs[0]]
-    else:
-        only = [part for part in ours if part not in theirs], [part for part in theirs if part not in ours]
-        source = [] if all(only) else [ours[0].rpartition("/")[2]]
-        names = ["+".join(source + parts) for parts in only]
-    return distinct([shorten(name, 36) for name in names])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,7 +80,7 @@ class Difference:
         rows = self.alignment.tokenizations
         sentences: list[str] = []
         for (a, b), found in groupby(self._reasons, key=lambda each: (each[0].a, each[0].b)):
-            names = short_names(rows[a].name, rows[b].name)
+            names = short_names([rows[a].name, rows[b].name])
             if len(rows) > 2:
                 sentences.append(f"{names[0]} against {names[1]}.")
             sentences += dict.fromkeys(reason.explanation(names) for _, reason in found)

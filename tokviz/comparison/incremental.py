@@ -153,33 +153,6 @@ class IncrementalComparison:
         return totals
 
     @property
-    def difference_count(self) -> int:
-        return sum(len(chunk.differences) for chunk in self.chunks)
-
-    def differences_up_to(self, place: float) -> int:
-        """How many differences begin at that place in the text, or before it."""
-        index = max(0, min(bisect_right(self.boundaries, place), len(self.chunks)) - 1)
-        earlier = sum(len(chunk.differences) for chunk in self.chunks[:index])
-        here = self.chunks[index].differences if self.chunks else ()
-        return earlier + bisect_right(here, place - self.boundaries[index] + 1e-4)
-
-    def difference(self, index: int) -> float | None:
-        """Where the difference of that number, from 0, begins."""
-        for start, chunk in zip(self.boundaries, self.chunks):
-            if 0 <= index < len(chunk.differences):
-                return round(start + chunk.differences[index], 5)
-            index -= len(chunk.differences)
-        return None
-
-    def landmarks(self, parts: int) -> list[tuple[float, int]]:
-        """For about that many equal parts of the text: where the first difference in each is, and how many it has."""
-        size = max(1, len(self.text) / parts)
-        found: dict[int, tuple[float, int]] = {}
-        for start, chunk in zip(self.boundaries, self.chunks):
-            # A chunk that is shorter than a part is taken as a whole.
-            groups = [chunk.differences] if chunk.length < size else [(offset,) for offset in chunk.differences]
-            for group in filter(None, groups):
-                place = round(start + group[0], 5)
-                first, count = found.get(int(place / size), (place, 0))
-                found[int(place / size)] = first, count + len(group)
-        return list(found.values())
+    def differences(self) -> list[float]:
+        """Where each begins, in the chunks that are known."""
+        return [start + offset for start, chunk in zip(self.boundaries, self.chunks) for offset in chunk.differences]

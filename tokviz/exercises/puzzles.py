@@ -12,7 +12,7 @@ from ..schemes.fewest_tokens import FewestTokens
 from ..schemes.greedy_trie import GreedyTrie
 from ..schemes.lexicon import Match
 from ..schemes.rank_merge import MergeStep, RankMerge, pairs_on, worth
-from ..schemes.scheme import Record, Scheme
+from ..schemes.scheme import Record, Scheme, Step
 
 # How to follow a scheme by hand, and what to say of a wrong answer that is another scheme's cut.
 RULES = {
@@ -57,6 +57,7 @@ class Puzzle:
     facts: list[tuple[str, str]]  # what is needed to work it out: tokens or pairs, and their ranks or scores
     right: set[int]
     answer: str  # the right one, as it is typed
+    steps: Sequence[Step]  # that lead to it
     how_to_answer: str
     one_place = False  # whether an answer is a single place
 
@@ -74,7 +75,7 @@ class NextMerge(Puzzle):
     one_place = True
 
     def __init__(self, step: MergeStep) -> None:
-        self.step = step
+        self.step, self.steps = step, [step]
         tokens = step.tokens_before
         self.pairs = step.candidates
         self.possible = [pair for pair in self.pairs if pair.value is not None]
@@ -120,6 +121,7 @@ class WhereAreTheCuts(Puzzle):
         self.parts = [record.text(at, at + 1) for at in range(len(record.piece))]
         self.facts = self._facts()
         self.right = cuts_of(record.matches)
+        self.steps = [step for step in record.steps if step.made]
         edges = [0, *sorted(self.right), len(self.parts)]
         self.answer = "|".join("".join(self.parts[start:end]) for start, end in pairwise(edges))
 

@@ -209,7 +209,7 @@ class Trace(Result):
 class StageOutput(NamedTuple):
     stage: str
     how: str  # what that stage is in this tokenizer
-    parts: list[tuple[str, str]]  # each a label, and its role: text, or a token's
+    parts: list[tuple[str, str]]  # each a label, and its role: plain for text, or a token's
 
 
 def stage_outputs(tokens: Tokenization) -> list[StageOutput]:
@@ -217,7 +217,7 @@ def stage_outputs(tokens: Tokenization) -> list[StageOutput]:
 
     def labelled(pieces: Iterable[Piece], show: Callable[[bytes], str] = label) -> list[tuple[str, str]]:
         return [
-            (show(each.text.encode()), "text")
+            (show(each.text.encode()), "plain")
             if each.added_id is None
             else (lexicon.label_of[each.added_id], "special")
             for each in pieces

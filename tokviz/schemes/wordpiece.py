@@ -14,10 +14,12 @@ from ..labels import plural, quote
 from .lexicon import Lexicon, Match
 from .scheme import Candidate, Record, Scheme, Step
 
+LONGEST_WORD = 100  # characters, as in BERT
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WordPiece(Scheme):
-    longest_word: int = 100
+    longest_word: int = LONGEST_WORD
 
     name = "wordpiece"
     family = "longest"
@@ -40,7 +42,7 @@ class WordPiece(Scheme):
         start = 0
         while start < len(piece):
             prefix = lexicon.prefix if start > 0 else ""
-            furthest = min(len(piece), start + lexicon.longest)
+            furthest = min(len(piece), start + max(LONGEST_WORD, lexicon.longest))  # where words have no limit
             end = furthest
             while end > start and prefix + piece[start:end] not in lexicon.ids:
                 end -= 1
@@ -85,7 +87,8 @@ class Shortening(Step):
         if self.end == self.furthest:
             return f"Take {quote(self.label)}: the first and longest try is a token."
         misses = plural(self.furthest - self.end, "longer candidate")
-        return f"Take {quote(self.label)}, the longest token here. The vocabulary lacks the {misses}."
+        skipped = " No token is long enough for more." if self.furthest < len(self.record.piece) else ""
+        return f"Take {quote(self.label)}, the longest token here. The vocabulary lacks the {misses}.{skipped}"
 
 
 @dataclass(slots=True, eq=False, repr=False)

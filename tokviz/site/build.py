@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from importlib.util import find_spec
+from operator import itemgetter
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -24,21 +25,32 @@ from ..views.markup import Html, asset, join, tag
 from .live import Link, PageExplorer
 from .packages import COPIED, FOR_EXPLORER, FOR_LESSONS, pack_wheel
 
+# Links to JupyterLab's address lead on to the lesson, or to the list of files.
+_FROM_LAB = """<!doctype html><script>
+location.replace(/[?&]path=./.test(location.search) ? `../notebooks/index.html${location.search}` : "../tree/")
+</script>"""
 
-def _address(lesson: Path) -> str:
-    return f"lab/index.html?path={quote(lesson.name)}"
+
+def _address(name: str) -> str:
+    return f"notebooks/index.html?path={quote(name)}"
 
 
-def _entry(lesson: Path) -> Html:
-    """A lesson opens with its title, and then its question in bold."""
-    opening = "".join(json.loads(lesson.read_bytes())["cells"][0]["source"])
-    title = opening.partition("\n")[0].removeprefix("# ")
+def _entry(files: Path, name: str) -> Html:
+    """A lesson opens with its title, and then its question in bold. A lecturer's notebook may have neither."""
+    try:
+        cells, _ = itemgetter("cells", "metadata")(json.loads((files / name).read_text(encoding="utf-8-sig")))
+        opening = next(("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown"), "")
+    except (ValueError, LookupError, TypeError):
+        warnings.warn(f"files/{name} is not listed: it is not a Jupyter notebook (format 4, in UTF-8).", stacklevel=1)
+        return join()
+    heading = re.match(r"\s*#+ +(\S.*)", opening)
     question = re.search(r"\*\*(.+?\?)\*\*", opening)
-    return tag("li", "", tag("a", "", title, href=_address(lesson)), tag("span", "", question and question[1]))
+    link = tag("a", "", heading[1] if heading else Path(name).stem, href=_address(name))
+    return tag("li", "", link, tag("span", "", question and question[1]))
 
 
 def write_front_page(
-    site: Path, lessons: Sequence[Path], pyodide_url: str, packages: Sequence[str], wheels: Sequence[str]
+    site: Path, lessons: Sequence[str], pyodide_url: str, packages: Sequence[str], wheels: Sequence[str]
 ) -> None:
     """It takes the place of JupyterLite's, which only leads on to lab/. `lessons` begins with the start page."""
     explorer = PageExplorer(Link())
@@ -46,10 +58,11 @@ def write_front_page(
         settings=json.dumps({"pyodideUrl": pyodide_url, "packages": packages, "wheels": wheels}),
         picture=join(explorer.picture()),
         start=_address(lessons[0]),
-        lessons=join(map(_entry, lessons[1:])),
+        lessons=join(_entry(site / "files", name) for name in lessons[1:]),
     )
     files = {
         "index.html": page,
+        "lab/index.html": _FROM_LAB,
         "tokviz/front.css": asset("views/drawing.css", "views/controls.css", "site/front.css"),
         "tokviz/front.js": asset("site/front.js"),
         "tokviz/widget.js": explorer.get_state()["_esm"],
@@ -65,9 +78,16 @@ _EXTENSIONS = (_KERNEL, "@jupyter-widgets/jupyterlab-manager", "anywidget")
 _FROM_KERNEL_TO_SITE = "../../../../"  # its worker lies in extensions/@jupyterlite/pyodide-kernel-extension/static
 _SETTINGS = {
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
-    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 2},  # seconds: a tab is closed without a thought
-    "@jupyterlab/notebook-extension:tracker": {"kernelShutdown": True},  # each kernel holds a Python of its own
+    "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
+    "@jupyter-notebook/application-extension:top": {"visible": "yes"},  # on a phone too, as it has the way back
 }
+_DISABLED = (
+    "@jupyterlab/docmanager-extension:recents",  # through it, every tab comes to be titled "tokviz"
+    "@jupyter-notebook/notebook-extension:checkpoints",  # "Last Checkpoint: 2 days ago" reads as unsaved work
+    "@jupyter-notebook/notebook-extension:kernel-status",  # lesson.js says it in plain words
+    "@jupyter-notebook/notebook-extension:tab-icon",  # it asks for icons that JupyterLite lacks
+    "@jupyter-notebook/notebook-extension:trusted",  # on a phone, it covers the menus
+)
 
 
 def _write_json(path: Path, value: object) -> None:
@@ -114,10 +134,10 @@ def _installed_extension(name: str) -> Path:
     raise TokvizError(f"The JupyterLab extension {name} is missing. Install its Python package again.")
 
 
-def _saving_extension(folder: Path) -> Path:
+def _lesson_extension(folder: Path) -> Path:
     (folder / "static").mkdir(parents=True)
-    (folder / "static/saving.js").write_bytes(asset("site/saving.js").encode())
-    entry = {"load": "static/saving.js", "extension": "./extension"}
+    (folder / "static/lesson.js").write_bytes(asset("site/lesson.js").encode())
+    entry = {"load": "static/lesson.js", "extension": "./extension"}
     _write_json(folder / "package.json", {"name": "tokviz", "version": "1.0.0", "jupyterlab": {"_build": entry}})
     return folder
 
@@ -125,12 +145,13 @@ def _saving_extension(folder: Path) -> Path:
 def _run_jupyterlite(project: Path, lessons: Path, pyodide_url: str, packages: Sequence[str]) -> Path:
     kernel = {"pyodideUrl": pyodide_url, "loadPyodideOptions": {"packages": packages}}
     page = {"appName": "tokviz", "litePluginSettings": {f"{_KERNEL}:kernel": kernel}, "settingsOverrides": _SETTINGS}
-    _write_json(project / "jupyter-lite.json", {"jupyter-lite-schema-version": 0, "jupyter-config-data": page})
-    extensions = [*map(_installed_extension, _EXTENSIONS), _saving_extension(project / "saving")]
+    config = {"jupyter-lite-schema-version": 0, "jupyter-config-data": {**page, "disabledExtensions": _DISABLED}}
+    _write_json(project / "jupyter-lite.json", config)
+    extensions = [*map(_installed_extension, _EXTENSIONS), _lesson_extension(project / "extension")]
     options = {
-        "apps": ["lab"],
         "contents": [str(lessons)],
         "federated_extensions": list(map(str, extensions)),
+        "ignore_contents": [],  # or it leaves out Untitled.ipynb
         "ignore_sys_prefix": True,
         "no_sourcemaps": True,
         "output_dir": str(project / "site"),
@@ -144,17 +165,38 @@ def _run_jupyterlite(project: Path, lessons: Path, pyodide_url: str, packages: S
     return project / "site"
 
 
-def build_site(project: Path, lessons: Path, pyodide: Path | None) -> Path:
-    """The site, built inside the scratch folder `project`. With no copy of Pyodide, browsers fetch Pyodide's own."""
+def _add_own_files(folder: Path, lessons: Path) -> dict[str, str]:
+    """Copy the user's own from files/ to the lessons, so that JupyterLite lists them. Returns each one's name there."""
+    earlier, added = _earlier_build(folder), {}
+    for path in sorted(folder.glob("files/**/*")):
+        name = path.relative_to(folder / "files").as_posix()
+        if not path.is_file() or "/." in f"/{name}" or f"files/{name}" in earlier or (lessons / name).exists():
+            continue  # if the site has that name too, `place_site` decides
+        added[name] = re.sub(r"[%#?=\\]", "_", name)  # JupyterLite fails on these, so it gets a copy without them
+        copy = lessons / added[name]
+        if copy.exists():
+            raise TokvizError(f"{path} would be published as {added[name]}, as another file is. Rename it.")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    return added
+
+
+def build_site(project: Path, lessons: Path, pyodide: Path | None, folder: Path) -> Path:
+    """The site for `folder`, built in the scratch folder `project`. With no copy of Pyodide, browsers fetch its own."""
     pyodide_url = "./pyodide/pyodide.mjs" if pyodide else f"{_kernel_constants().PYODIDE_CDN_URL}/pyodide.mjs"
     packages = _packages_in(pyodide) if pyodide else FOR_LESSONS
+    course = sorted(lesson.name for lesson in lessons.iterdir())
+    own = _add_own_files(folder, lessons)
     wheels = [f"wheels/{pack_wheel(name, project / 'wheels').name}" for name in COPIED]
     for_kernel = [*packages, *(_FROM_KERNEL_TO_SITE + wheel for wheel in wheels)]
     site = _run_jupyterlite(project, lessons, pyodide_url, for_kernel)
     shutil.move(project / "wheels", site / "wheels")
     if pyodide:
         shutil.copytree(pyodide, site / "pyodide", copy_function=shutil.copyfile)
-    write_front_page(site, sorted(lessons.glob("*.ipynb")), pyodide_url, FOR_EXPLORER, wheels)
+    course += [name for name in own.values() if name.lower().endswith(".ipynb")]
+    write_front_page(site, course, pyodide_url, FOR_EXPLORER, wheels)
+    for name in own.keys() & own.values():  # these are in `folder` already, and stay the user's
+        (site / "files" / name).unlink()
     (site / ".nojekyll").touch()  # or GitHub Pages leaves out the names that start with an underscore
     return site
 

@@ -1,10 +1,9 @@
 // The front page. It stands in for the notebook around the explorer, and keeps the page's address a link to what is shown.
 
 /** @typedef {Record<string, unknown>} State */
-/** @typedef {{ state: State, sent: Reply[], link: string, problem?: string }} Answer */
+/** @typedef {{ state: State, sent: Reply[], link: string, noLink?: string, problem?: string }} Answer */
 /** @typedef {(message: object) => Promise<Answer>} Ask */
 
-const LONGEST_LINK = 100_000; // characters; browsers refuse far longer addresses
 const [notice, holder, share, shared] = ["notice", "explorer", "share", "shared"].map((id) => document.getElementById(id));
 
 /** @param {string} text */
@@ -77,40 +76,41 @@ class Model {
   }
 
   /** @param {Answer} answer */
-  #receive({ state, sent, link }) {
+  #receive({ state, sent, ...rest }) {
     /** @param {string} type @param {Reply} [detail] */
     const emit = (type, detail) => this.#listeners.dispatchEvent(new CustomEvent(type, { detail }));
     Object.assign(this.state, state);
     for (const name of Object.keys(state)) emit(`change:${name}`);
     for (const message of sent) emit("msg:custom", message);
-    follow(link);
+    follow(rest);
   }
 }
 
-let currentLink = "";
+let current = { link: "", noLink: "" };
 let following = 0;
 
+// The step is the one thing that only the page knows.
 function showAddress() {
-  const fits = currentLink.length <= LONGEST_LINK;
-  history.replaceState(null, "", location.pathname + (fits ? `#${currentLink}` : ""));
-  return fits;
+  const step = +(holder.querySelector(".tv-slider")?.value ?? -1) + 1;
+  history.replaceState(null, "", location.pathname + (current.link && `#${current.link}${step ? `&step=${step}` : ""}`));
 }
 
-/** @param {string} link */
-function follow(link) {
-  if (link === currentLink) return;
-  currentLink = link;
+/** @param {{ link: string, noLink?: string }} shown */
+function follow({ link, noLink }) {
+  if (link !== current.link) say("");
+  current = { link, noLink };
+  document.getElementById("rows").hidden = String(new URLSearchParams(link).getAll("tokenizer")) !== "gpt2,gpt2 greedy-trie";
   shared.textContent = "";
-  say("");
   clearTimeout(following);
   following = setTimeout(showAddress, 400); // Safari allows only so many changes a minute
 }
 
 async function copyLink() {
-  if (!showAddress()) return "This text is too long for a link.";
+  if (current.noLink) return current.noLink;
+  showAddress();
   // A page that is not served securely has no clipboard.
   const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
-  return copied ? "Copied a link to this text and these tokenizers." : "The address of this page is the link: copy it from above.";
+  return copied ? "Copied a link to what you see." : "The address of this page is the link: copy it from above.";
 }
 
 /** @param {Error} error */
@@ -125,10 +125,14 @@ async function main() {
   const ask = startPython();
   const { state, problem, link } = await ask({ open: query });
   const { default: widget } = await import("./widget.js");
-  currentLink = link;
+  follow({ link });
   say(problem, Boolean(problem));
   holder.replaceChildren();
   widget.render({ model: new Model(state, ask), el: holder });
+  const slider = holder.querySelector(".tv-slider");
+  if (slider && !problem) slider.value = String((+new URLSearchParams(query).get("step") || 0) - 1);
+  slider?.dispatchEvent(new Event("input", { bubbles: true }));
+  holder.addEventListener("input", () => follow(current));
   share.hidden = false;
 }
 

@@ -10,12 +10,14 @@ from urllib.parse import parse_qs, urlencode
 from ..errors import TokvizError, one_of
 from ..formats.loading import BUNDLED, load
 from ..switches import find_switch
+from ..views.flow import MODES
 from ..views.markup import Content
-from ..widgets.explorer import Explorer
+from ..widgets.explorer import KINDS, LAYOUTS, Explorer
 from ..widgets.widget import within_limit
 from .packages import FOR_CHAT, FOR_T5
 
 MOST_TOKENIZERS = 8
+LONGEST_LINK = 100_000  # characters; browsers refuse far longer addresses
 
 
 class Link(NamedTuple):
@@ -27,12 +29,15 @@ class Link(NamedTuple):
     text: str = "The otters swam gracefully"
     tokenizers: tuple[str, ...] = ("gpt2", "gpt2+greedy-trie")
     kind: str = "text"
+    show: str = "ids"
+    layout: str = "rows"
+    at: str = ""  # the place that is open, and the rows that are asked about there
 
     def written(self) -> str:
         """The text comes first, as mail programs leave a full stop at the end out of a link."""
         fields = [("text", self.text), *(("tokenizer", each.replace("+", " ")) for each in self.tokenizers)]
-        if self.kind != "text":
-            fields.append(("as", self.kind))
+        others = zip(("as", "show", "layout", "at"), self[2:], Link()[2:])
+        fields += [(name, value) for name, value, usual in others if value != usual]
         return urlencode(fields, errors="surrogatepass")
 
 
@@ -56,10 +61,16 @@ def read_link(query: str) -> Link:
     tokenizers = fields.get("tokenizer", plain.tokenizers)
     if len(tokenizers) > MOST_TOKENIZERS:
         raise TokvizError(f"A link takes up to {MOST_TOKENIZERS} tokenizers.")
+    at = fields.get("at", [plain.at])[0]
+    if not re.fullmatch(r"(-?[0-9]{1,6}(\.[0-9]+)?( [0-9]){0,2})?", at):
+        raise TokvizError(f"{at!r:.40} is not a place in the text.")
     return Link(
         within_limit(fields.get("text", [plain.text])[0]),
         tuple(map(_checked_tokenizer, tokenizers)),
-        one_of("way to read a text", fields.get("as", [plain.kind])[0], ("text", "chat")),
+        one_of("way to read a text", fields.get("as", [plain.kind])[0], KINDS),
+        one_of("way to show tokens", fields.get("show", [plain.show])[0], MODES),
+        one_of("layout", fields.get("layout", [plain.layout])[0], LAYOUTS),
+        at,
     )
 
 
@@ -81,14 +92,16 @@ class PageExplorer(Explorer):
         self._sent: list[Message] = []
         with _after_fetching():
             super().__init__(link.text, [load(each) for each in link.tokenizers])
-        self._kind = link.kind
+        self.set_state({"_kind": link.kind, "_mode": link.show, "_layout": link.layout})
+        if link.at:
+            self._act("open", link.at)
 
     def send(self, content: Message, buffers: object = None) -> None:
         self._sent.append(content)
 
-    def _on_add(self, source: str) -> None:
+    def _on_load(self, source: str) -> None:
         with _after_fetching():
-            super()._on_add(source)
+            super()._on_load(source)
 
     def _draw(self) -> Mapping[str, Content]:
         with _after_fetching():
@@ -97,9 +110,18 @@ class PageExplorer(Explorer):
     def picture(self) -> Content:
         return self._still()
 
-    def link(self) -> Link:
-        tokenizers = (each.tok for each in self._shelf.values())
-        return Link(self.text, tuple("+".join([each.source, *each.switches]) for each in tokenizers), self._kind)
+    def link(self) -> Message:
+        """The link to what is shown or, if this page would not open that, why there is none."""
+        tokenizers = tuple("+".join([tok.source, *tok.switches]) for tok in self._shelf.values())
+        at = " ".join(map(str, (self._focus or 0, *self._asked))).replace(".0 ", " ").removesuffix(".0")
+        written = Link(self.text, tokenizers, self._kind, self._mode, self._layout, at).written()
+        try:
+            if not tokenizers or len(written) > LONGEST_LINK:
+                raise TokvizError("The text is too long." if tokenizers else "It needs a tokenizer.")
+            read_link(written)
+        except TokvizError as error:
+            return {"link": "", "noLink": f"A link cannot carry this. {error}"}
+        return {"link": written}
 
     def answer(self, message: Message) -> Message:
         """Only what Python changed goes back, as the user may have typed on in the meantime."""
@@ -114,13 +136,9 @@ class PageExplorer(Explorer):
         return {"state": changed, "sent": self._sent}
 
 
-def _packages_for(tokenizers: Sequence[str], kind: str) -> list[str]:
-    packages: list[str] = []
-    if any(each.strip().startswith("t5") for each in tokenizers):
-        packages += FOR_T5
-    if kind == "chat":
-        packages += FOR_CHAT
-    return packages
+def _packages_for(tokenizers: Sequence[str], kind: str | None) -> list[str]:
+    has_t5 = any(each.startswith("t5") for each in tokenizers)
+    return [*(FOR_T5 if has_t5 else ()), *(FOR_CHAT if kind == "chat" else ())]
 
 
 class FrontPage:
@@ -141,13 +159,12 @@ class FrontPage:
         return {"state": self.explorer.get_state(), "problem": problem}
 
     async def _pass_on(self, message: Message) -> Message:
-        added = [message["value"]] if message.get("action") == "add" else []
-        if packages := _packages_for(added, message.get("state", {}).get("_kind", self.explorer.link().kind)):
-            await self.fetch(packages)
+        added = [message["value"]] if message.get("action") == "load" else []
+        await self.fetch(_packages_for(added, message.get("state", {}).get("_kind")))
         return self.explorer.answer(message)
 
     async def receive(self, written: str) -> str:
         """JSON in and out: a link to open, then new values of controls, or an action."""
         message = json.loads(written)
         reply = await (self._open(message["open"]) if "open" in message else self._pass_on(message))
-        return json.dumps({**reply, "link": self.explorer.link().written()})
+        return json.dumps(reply | self.explorer.link())

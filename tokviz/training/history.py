@@ -88,7 +88,8 @@ class Training(Result):
         left, right = map(quote, merge.labels)
         sentence = f"{left} and {right} stand together {plural(merge.count, 'time')}"
         if merge.tie:
-            sentence += f": a tie, which this pair wins because {TIES[self.settings.ties]}."
+            tie = ", and tie for the highest score" if self.settings.method.by_likelihood else ": a tie"
+            sentence += f"{tie}, which this pair wins because {TIES[self.settings.ties]}."
         else:
             sentence += ", the highest score." if self.settings.method.by_likelihood else ", more than any other pair."
         if self.joined[step] < merge.count:

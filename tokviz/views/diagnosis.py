@@ -3,18 +3,16 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..comparison.compare import differences_in
 from ..diagnosis.case import ALIGNED, own_switches
 from ..diagnosis.diagnose import Diagnosis, reproduction, verdict_sentences
 from ..diagnosis.inspection import Inspection
 from ..diagnosis.row import MASKED
 from ..labels import Sentence, number, plural, quote, shorten, visible
-from .export import playable
-from .markup import Content, Html, captioned, div, fitting, left_out, note, paint, span, told
-from .player import player
+from .export import page, playable
+from .flow import score
+from .markup import Content, Html, captioned, div, fitting, left_out, note, paint, span, told, when
+from .player import still_player
 from .static import token_rows
-
-PER_LINE = 8
 
 
 def verdict(diagnosis: Diagnosis, has_button: bool = False) -> Html:
@@ -25,29 +23,19 @@ def verdict(diagnosis: Diagnosis, has_button: bool = False) -> Html:
 
 def _by_ids(diagnosis: Diagnosis, most: int) -> Iterator[Content]:
     """With no switches to explain the ids they have no offsets, so they are lined up by number."""
-    segments = diagnosis.case.segments(most)
+    case, segments = diagnosis.case, diagnosis.case.segments(most)
     columns = []
-    for same, right, given in segments:
-        size = 1 if same else PER_LINE
-        columns += [
-            (same, right[at : at + size], given[at : at + size]) for at in range(0, max(len(right), len(given)), size)
-        ]
-
-    def entry(id: int) -> Html:
-        return captioned(id, diagnosis.case.role(id), shorten(diagnosis.case.label(id), 20), str(id))
-
-    def cell(ids: list[int], same: bool) -> Html:
-        return div("cell" if same else "cell differs", map(entry, ids))
-
-    lines: list[list[tuple[bool, list[int], list[int]]]] = [[]]
-    for column in columns:
-        if sum(max(len(right), len(given)) for _, right, given in [*lines[-1], column]) > PER_LINE:
-            lines.append([])
-        lines[-1].append(column)
-    for line in lines:
-        above = div("name", "expected"), [cell(ids, same) for same, ids, _ in line]
-        below = div("name", "given"), [cell(ids, same) for same, _, ids in line]
-        yield div("line", above, below, style=f"grid-template-columns:repeat({1 + len(line)}, auto)")
+    for same, *sides in segments:
+        for at in range(max(map(len, sides))):
+            staves = (
+                span(
+                    "stave",
+                    (captioned(id, case.role(id), shorten(case.label(id), 20), str(id)) for id in ids[at : at + 1]),
+                )
+                for ids in sides
+            )
+            columns.append(span("column" + when(not same, " differs"), staves))
+    yield score(["expected", "given"], len(columns), div("flow staves", columns))
     yield left_out(len(diagnosis.ids) - sum(len(given) for _, _, given in segments), "given ids", ".ids has them all")
 
 
@@ -58,22 +46,19 @@ def evidence(diagnosis: Diagnosis) -> Content:
         return token_rows(reproduction(diagnosis))
     text = quote(visible(diagnosis.text[:50])) if diagnosis.text else "the empty text"
     heading = note(f"On {text}, {plural(len(diagnosis.case.compared), 'id')} expected:")
-    return heading, div("rows", _by_ids(diagnosis, fitting(ALIGNED)))
-
-
-def decisive_step(diagnosis: Diagnosis, live: bool, focus: float | None = None) -> Content:
-    if not diagnosis.is_drawn_by_switches or not (differences := differences_in(reproduction(diagnosis))):
-        return None
-    return player(reproduction(diagnosis), differences[0].segment.low.coordinate if focus is None else focus, live=live)
+    return heading, div("section", _by_ids(diagnosis, fitting(ALIGNED)))
 
 
 def draw_diagnosis(diagnosis: Diagnosis) -> Content:
-    return verdict(diagnosis), evidence(diagnosis), decisive_step(diagnosis, live=False)
+    disputed = reproduction(diagnosis).disputed if diagnosis.is_drawn_by_switches else None
+    step = still_player(reproduction(diagnosis), disputed[0].low.coordinate) if disputed else None
+    return verdict(diagnosis), evidence(diagnosis), step
 
 
-def playable_diagnosis(diagnosis: Diagnosis) -> Content:
+def diagnosis_page(diagnosis: Diagnosis) -> bytes:
     picture = playable(reproduction(diagnosis)) if diagnosis.is_drawn_by_switches else evidence(diagnosis)
-    return verdict(diagnosis), picture
+    about = "A program's ids for a text, set against the tokenizer's own."
+    return page(f"Are these the ids of {diagnosis.case.tok.name}?", about, (verdict(diagnosis), picture))
 
 
 # An inspection: each token over its id, with the masked ones in grey and the findings in their places.
@@ -97,7 +82,7 @@ def _stack(inspection: Inspection, at: int, colour: str) -> Html:
     look = colour
     if row.labels is not None:
         label = row.labels[at]
-        look = "text masked" if label == MASKED else f"{colour} counted"
+        look = "plain masked" if label == MASKED else f"{colour} counted"
         below.append(span("under", "✓" if label == row.ids[at] else number(label).replace(",", "")))
     token = span(f"token {look}", shorten(row.encoder.lexicon.label_of[row.ids[at]]))
     return span("stack", token, below, title=f"position {at}")
@@ -125,7 +110,7 @@ def draw_inspection(inspection: Inspection) -> Content:
         key = "Under each token, its id and its label. ✓ is the id again, and counts in the loss; −100 is masked."
     return (
         told(inspection.explanation, "why" if inspection.findings else "why good" if inspection else "why calm"),
-        div("rows cell", _stacks(inspection, shown)),
+        div("section cell", _stacks(inspection, shown)),
         note(key),
         left_out(len(inspection.ids) - len(shown), "ids"),
     )

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..comparison.changes import CorpusChange, FirstMerge
+from ..comparison.changes import CorpusChange
 from ..comparison.diff import Diff
 from ..labels import number, plural, quote, shorten, visible
 from ..schemes.lexicon import Entry
-from .export import playable
+from .export import page, playable
 from .markup import Content, captioned, div, grid, left_out, note, sentence, span, tag
-from .player import player
+from .player import still_player
 from .static import token_rows
 from .terminal import harmless
 
@@ -25,12 +25,9 @@ def _corpus_sentence(corpus: CorpusChange) -> str:
     return f"On the corpus: {corpus.a:,} → {plural(corpus.b, 'token')} ({_signed(corpus.change)}{share})"
 
 
-def _merge_row(merge: FirstMerge) -> tuple[str, str, str]:
-    return f"merge {merge.number:,}, the first to differ", merge.a or "no more merges", merge.b or "no more merges"
-
-
 def _change_rows(diff: Diff) -> list[tuple[str, str, str]]:
-    rows = [_merge_row(diff.first_merge)] if diff.first_merge else []
+    merge, none = diff.first_merge, "no more merges"
+    rows = [(f"merge {merge.number:,}, the first to differ", merge.a or none, merge.b or none)] if merge else []
     for change in diff.changes:
         rows.append((f"{change.part} {quote(change.token)}" if change.token else change.part, change.a, change.b))
     return rows
@@ -75,14 +72,8 @@ def _details(diff: Diff) -> Iterator[Content]:
         yield div("section", title, div("cell", entries), left_out(count - len(tokens), "tokens"))
     if corpus := diff.corpus:
         words = (
-            [
-                tag("bdi", "", shorten(visible(word.text), 20)),
-                f"{word.times:,}",
-                _cut(word.a),
-                _cut(word.b),
-                _signed(word.change),
-            ]
-            for word in corpus.words[:MAX_ROWS]
+            [tag("bdi", "", shorten(visible(text), 20)), f"{times:,}", _cut(a), _cut(b), _signed(change)]
+            for text, times, a, b, change in corpus.words[:MAX_ROWS]
         )
         listing = grid(["word", "times", *diff.names, "tokens"], words) if corpus.words else None
         yield div("section", div("title", _corpus_sentence(corpus)), listing)
@@ -95,13 +86,13 @@ def _cut(labels: str) -> Content:
 def draw_diff(diff: Diff) -> Content:
     if not diff.difference:
         return _verdict(diff), _details(diff)
-    step = player(diff.alignment, diff.difference.segment.low.coordinate, live=False)
+    step = still_player(diff.alignment, diff.difference.segment.low.coordinate)
     return _verdict(diff), token_rows(diff.alignment), note(_ids_line(diff)), step, _details(diff)
 
 
-def playable_diff(diff: Diff) -> Content:
+def diff_page(diff: Diff) -> bytes:
     example = (note(_ids_line(diff)), playable(diff.alignment)) if diff.difference else None
-    return _verdict(diff), example, _details(diff)
+    return page(" against ".join(diff.names), "What changed between them.", (_verdict(diff), example, _details(diff)))
 
 
 def diff_lines(diff: Diff) -> list[str]:

@@ -1,44 +1,40 @@
-"""Coloured tokens as running text. What all tokenizers agree on is drawn once, and it forks where they differ."""
+"""Coloured tokens as running text. Several tokenizers run in rows, which wrap together as a musical score does."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import groupby
 
 import regex
 
-from ..comparison.alignment import Alignment, Item, Position, Segment
+from ..comparison.alignment import Alignment, Item, Position, short_names
 from ..labels import hexed, number, reads_right_to_left, shorten, visible
 from ..pipeline.normalizers import GRAPHEME
 from ..pipeline.piece import Range
 from ..pipeline.results import Tokenization
 from ..schemes.ancestry import final_merge
-from .markup import Content, Html, colour, div, join, letter, span, tag, when
+from ..schemes.rank_merge import worth
+from .markup import Content, Html, colour, div, join, span, tag, when
 
+MODES = {"text": "Tokens", "ids": "Tokens and their ids", "bytes": "Bytes"}
 GLYPH = regex.compile(r"\r|" + GRAPHEME.pattern)  # CR and LF may be two tokens, and there is no glyph to keep whole
 RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
 _JOINED = regex.compile(r"(?<=[\p{jt=D}\p{jt=C}]\p{jt=T}{0,4})[\p{jt=D}\p{jt=R}\p{jt=C}]")
 _ROLES = {"unknown": "unknown token", "special": "special token", "fallback": "byte fallback"}
 
 
-def details(tokens: Tokenization, item: Item) -> str:
-    """What hovering says."""
+def card(tokens: Tokenization, item: Item) -> str:
+    """A token's details, a line for each."""
     token, lexicon, id = item.token, tokens.lexicon, item.match.id
     where = f"characters {token.start}:{token.end}"
     if item.role == "gap":
-        return f"lost: nothing matched {where}"
-    facts = [shorten(token.label), f"id {token.id}", f"bytes {shorten(hexed(token.bytes), 60)}", where]
-    if id in lexicon.scores:
-        facts.append(f"score {number(lexicon.scores[id])}")
-    elif id in lexicon.spellings and (last := final_merge(lexicon, id)):
-        facts.append(f"rank {number(last.rank)}")
-    return "   ".join([*facts, _ROLES.get(item.role, "")]).strip()
-
-
-def with_breaks(label: str, count: int) -> Content:
-    """A label that goes on to a new line after each of its first `count` line ends."""
-    *ended, rest = label.split("↵", count)
-    return ((line, "↵", tag("br")) for line in ended), rest
+        return f"lost\nNothing matched {where}"
+    lines = [shorten(token.label), f"id {token.id}, {where}", f"bytes {shorten(hexed(token.bytes), 60)}"]
+    if id in lexicon.spellings and (last := final_merge(lexicon, id)):
+        halves = " + ".join(shorten(lexicon.label_of[half], 20) for half in (last.left, last.right))
+        lines.append(f"from {halves}, {worth(lexicon, last.rank)}")
+    elif id in lexicon.scores:
+        lines.append(f"score {number(lexicon.scores[id])}")
+    return "\n".join([*lines, _ROLES.get(item.role, "")]).strip()
 
 
 @dataclass
@@ -49,24 +45,13 @@ class Cell:
     start: int
     end: int
     items: list[Item]
-    mode: str  # text, ids or bytes
+    mode: str  # one of MODES
     element: Callable[[Item, str, Content], Html]  # wraps what is drawn for a token, given its kind
-    title: Callable[[Item], str]
-    breaks_lines: bool = False
 
     def draw(self) -> Iterator[Content]:
-        items = self.items
-        if self.mode != "text":
-            yield ((self._whole(item), " ") for item in items)  # the space parts them when they are copied
-        elif items and self.text[self.start : self.end].isascii() and self.spells_the_text:
-            yield ((self._whole(item), tag("wbr")) for item in items)
-        else:
-            yield from self._by_glyph()
-
-    @property
-    def spells_the_text(self) -> bool:
-        own = self.text[self.start : self.end].encode(errors="replace")
-        return b"".join(item.token.bytes for item in self.items) == own
+        own, spelled = self.text[self.start : self.end], b"".join(item.token.bytes for item in self.items)
+        is_plain = self.mode == "bytes" or (own.isascii() and own.encode() == spelled)
+        return map(self._whole, self.items) if is_plain else self._by_glyph()
 
     def _by_glyph(self) -> Iterator[Content]:
         owners: dict[int, list[Item]] = {}
@@ -85,41 +70,32 @@ class Cell:
             (_, end), _ = run[-1]
             while inserted and inserted[0].low.character <= start:
                 yield self._whole(inserted.pop(0))
-            yield self._glyphs(start, end, sharing), tag("wbr")
+            yield self._glyphs(start, end, sharing)
         yield map(self._whole, inserted)
 
     def _glyphs(self, start: int, end: int, sharing: list[Item]) -> Content:
         shown = self._connected(start, end, visible(self.text[start:end]))
         if not sharing:
-            return span("removed", self._broken(shown, start, end), title="removed by design")
+            return span("removed", shown, data_card="removed by design")
         if len(sharing) > 1:
-            mark = when(RIGHT_TO_LEFT.search(shown), "\u200f")  # a box has no direction of its own
             strip = span("strip", (self.element(item, "share", None) for item in sharing))
-            glyph = span("glyph", shown, title="\n".join(map(self.title, sharing)))
-            return mark, span("shared", glyph, strip), mark
+            return span("shared", span("glyph", shown), strip)
         (item,) = sharing
         if start <= item.characters.start and item.characters.stop <= end:
             return self._whole(item)
-        return self.element(item, "token", self._broken(shown, start, end))
+        return self.element(item, "token", shown)
 
     def _whole(self, item: Item) -> Html:
         token, start, end = item.token, item.characters.start, item.characters.stop
         original = visible(self.text[start : min(end, start + 2000)])
-        shown: Content
+        shown: Content = self._connected(start, end, token.label) if RIGHT_TO_LEFT.search(original) else token.label
         if item.role == "gap":
-            shown = self._broken(original, start, end)
-        elif self.mode != "text":
-            shown = str(token.id) if self.mode == "ids" else hexed(token.bytes)
+            shown = original
+        elif self.mode == "bytes":
+            shown = hexed(token.bytes)
         elif item.role == "unknown" and original != token.label:
             shown = token.label, tag("bdi", "was", original)
-        elif RIGHT_TO_LEFT.search(original):
-            shown = self._broken(self._connected(start, end, token.label), start, end)
-        else:
-            shown = self._broken(token.label, start, end)
         return self.element(item, "token", shown)
-
-    def _broken(self, label: str, start: int, end: int) -> Content:
-        return with_breaks(label, self.text.count("\n", start, end)) if self.breaks_lines else label
 
     def _connected(self, start: int, end: int, label: str) -> str:
         """Arabic letters keep their connected shapes across a token's edge."""
@@ -127,9 +103,8 @@ class Cell:
         return before + label + after
 
 
-# Segments gathered into what is drawn as one: whole glyphs, a word's neighbouring differences, and words.
+# Segments gathered into what is drawn as one: columns of whole glyphs, and words.
 
-LONGEST_FORK = 12  # characters, past which the next difference in a word gets a fork of its own
 LONGEST_WORD = 30  # characters that are kept on one line
 
 
@@ -138,7 +113,7 @@ class Column:
     start: int
     end: int
     rows: list[list[Item]]
-    differing: set[tuple[int, int]] = field(default_factory=set)  # the pairs of rows that differ in it
+    differs: bool = False
 
 
 def columns_of(alignment: Alignment, start: int, end: int) -> list[Column]:
@@ -162,24 +137,15 @@ def columns_of(alignment: Alignment, start: int, end: int) -> list[Column]:
         if is_after or (segment.end <= start and segment.low < Position(start)):
             continue
         cover_removed(segment.start)
-        differing = {(a, b) for a, b, _ in alignment.pair_differences(segment)}
-        at_an_edge = segment.low.inside == 0 and segment.start in edges
-        if not columns or (at_an_edge and not (differing and _goes_on(text, columns[-1], segment))):
+        if not columns or (segment.low.inside == 0 and segment.start in edges):
             begin(max(start - 100, segment.start))
         column = columns[-1]
         column.end = max(column.end, min(end + 100, segment.end))
-        column.differing |= differing
+        column.differs |= bool(alignment.pair_differences(segment))
         for items, more in zip(column.rows, segment.rows):
             items += [item for item in more if item.high.character >= column.start and item.low.character <= column.end]
     cover_removed(end)
     return columns
-
-
-def _goes_on(text: str, column: Column, segment: Segment) -> bool:
-    """Whether a difference belongs in the fork before it, so that a word of a script such as Hindi stays readable."""
-    in_one_word = not any(character.isspace() for character in text[max(0, segment.start - 1) : segment.start + 1])
-    is_short = segment.end - column.start <= LONGEST_FORK
-    return bool(column.differing) and in_one_word and is_short and not text[column.start : segment.end].isascii()
 
 
 def words_of(text: str, columns: list[Column]) -> Iterator[list[Column]]:
@@ -203,145 +169,118 @@ def _in_lines(word: list[Column]) -> Iterator[list[Column]]:
         yield from ([column] for column in word)
 
 
+Words = dict[object, tuple[Html, list[str]]]  # each as drawn, and the looks that its rows end on
+
+
 @dataclass
 class Flow:
     alignment: Alignment
     window: Range
-    mode: str = "text"  # or ids, or bytes
-    all_rows: bool = False  # fork everywhere
-    focus: float | None = None  # the place that is open in the player
-    lit: Callable[[Item], str | None] | None = None  # a look for some tokens in place of their colour
+    mode: str = "text"
+    forks: bool = False  # draw once what all the rows have, and fork where they part
+    look: Callable[[Item], str | None] | None = None  # for some tokens, in place of their colour
+    earlier: Words = field(default_factory=dict)  # what a flow of the same tokenizers drew before
+    card: Callable[[Tokenization, Item], str] = card
 
     def __post_init__(self) -> None:
         self.text, self.tokenizations = self.alignment.text, self.alignment.tokenizations
+        self.is_score = len(self.tokenizations) > 1 and not self.forks
+        self.words: Words = {}
+        self.is_mixed = bool(RIGHT_TO_LEFT.search(self.text, *self.window))
         self.latest = [""] * len(self.tokenizations)  # the look of the last token drawn for each row
 
-    def draw(self) -> Html:
+    def draw(self, heads: Sequence[Content] = ()) -> Html:
+        """`heads` name the rows: beside the first line of a score, or else above the text."""
         start, end = self.window
-        words = words_of(self.text, columns_of(self.alignment, start, end))
-        return div("flow", map(self._word, words), dir="auto", data_start=start, data_end=end)
+        columns = columns_of(self.alignment, start, end)
+        words = map(self._word, words_of(self.text, columns))
+        flow = div("flow" + when(self.is_score, " staves"), words, dir="auto", data_start=start, data_end=end)
+        most_lines = min(len(columns), 40 + len(columns) // 3 + self.text.count("\n", start, end))
+        drawn = score(self.alignment.short_names, most_lines, flow, heads) if self.is_score else (legend(heads), flow)
+        return div(f"{self.mode}-mode", drawn)
 
-    def _word(self, columns: list[Column]) -> Content:
-        text = self.text[columns[0].start : columns[-1].end]
-        drawn = join(map(self._column, columns))
-        if "\n" in text:
-            return span("", drawn)
-        if self.mode != "text":
-            return span("word", drawn), " "  # so that ids stay apart when they are copied
-        # A box has no direction of its own, so marks on both sides give it its word's.
+    def _word(self, columns: list[Column]) -> Html:
+        """A key changes a word or two, and drawing all the others again would be most of its cost."""
+        start, end = columns[0].start, columns[-1].end
+        rows = (tuple(item[:4] for item in row) for column in columns for row in column.rows)
+        key = self.text[max(0, start - 5) : end + 1], start, self.mode, self.forks, self.is_mixed, *self.latest, *rows
+        if key in self.earlier and not self.look:
+            html, self.latest[:] = self.earlier[key]
+        else:
+            text, html = self.text[start:end], join(map(self._column, columns))
+            if "\n" not in text:
+                html = join(self._directed(text, "word" + when(text[:1] == " ", " spaced"), html))
+        self.words[key] = html, self.latest.copy()
+        return html
+
+    def _directed(self, text: str, classes: str, *contents: Content) -> Content:
+        """A box has no direction of its own, so marks on both sides give it that of its text."""
+        if not self.is_mixed:
+            return span(classes, contents) if classes else join(contents)
         if reads_right_to_left(text):
-            return span("", "\u200f", span("word", drawn, dir="rtl"), "\u200f")
-        if self.is_mixed and regex.search(r"\p{bc=L}", text):
-            return span("", "\u200e", span("word", drawn, dir="ltr"), "\u200e")
-        return span("word", drawn)
-
-    @cached_property
-    def is_mixed(self) -> bool:
-        start, end = self.window
-        return bool(RIGHT_TO_LEFT.search(self.text, start, end))
+            return "\u200f", span(classes, contents, dir="rtl"), "\u200f"
+        mark = when(regex.search(r"\p{bc=L}" if classes.startswith("word") else r"[\p{bc=L}\d]", text), "\u200e")
+        return mark, span(classes, contents, dir="ltr"), mark
 
     def _column(self, column: Column) -> Content:
-        groups = self._groups(column)
-        if len(groups) == 1:
-            cell = self._cell(column, groups[0])
-            if self.mode == "text" and (cell.spells_the_text or not any(item.role != "gap" for item in cell.items)):
-                return join(replace(cell, breaks_lines=True).draw())
-            return self._between_lines(column, join(cell.draw()))
-        rows = []
-        for group in groups:
-            letters = when(
-                column.differing or not self.all_rows or column.start == self.window[0], " ".join(map(letter, group))
-            )
-            rows += [span("who", letters), span("tine", self._cell(column, group).draw())]
-        return self._between_lines(column, span("fork differs" if column.differing else "fork", rows))
-
-    def _between_lines(self, column: Column, drawn: Html) -> Content:
-        """What cannot break at its line ends has them before it, or after it with the next line's indentation."""
         text = self.text[column.start : column.end]
-        if "\n" not in text:
-            return drawn
+        groups: dict[object, list[int]] = {}
+        for row, items in enumerate(column.rows):
+            groups.setdefault(row if self.is_score else tuple(item.token for item in items), []).append(row)
+        cells = [self._cell(column, rows) for rows in groups.values()]
+        look = when(column.differs, " differs")
+        if self.is_score:
+            drawn = self._directed(text, "column" + look, (span("stave", cell.draw()) for cell in cells))
+        elif len(cells) > 1:
+            names = (", ".join(self.alignment.short_names[row] for row in rows) for rows in groups.values())
+            tines = ((span("who", name), span("tine", cell.draw())) for name, cell in zip(names, cells))
+            drawn = self._directed(text, "fork" + look, tines)
+        else:
+            drawn = self._directed(text, "", cells[0].draw())
+        return self._between_lines(text, drawn) if "\n" in text else drawn
+
+    def _between_lines(self, text: str, drawn: Content) -> Content:
+        """A column has its line ends before it, or after it with the next line's indentation."""
         leading = text[: len(text) - len(text.lstrip())].count("\n") if text.strip() else 0
-        indentation = regex.search(r"\n([ \t]*)\Z", text)
-        indent = span("indent", indentation[1]) if indentation and indentation[1] else None
-        return [tag("br")] * leading, drawn, [tag("br")] * (text.count("\n") - leading), indent
+        indentation = regex.search(r"\n([ \t]+)\Z", text)
+        indent = span("indent", indentation[1]) if indentation and not self.is_score else None
+        line_end = span("line-end") if self.is_score else tag("br")  # an empty line would put a score out of step
+        return [line_end] * leading, drawn, [line_end] * (text.count("\n") - leading), indent
 
-    def _groups(self, column: Column) -> list[list[int]]:
-        """The rows that can be drawn as one."""
-        everyone = range(len(self.tokenizations))
-        if self.all_rows:
-            return [[row] for row in everyone]
-
-        def is_blank(row: int) -> bool:
-            return not any(item.is_loss or item.token.bytes.strip() for item in column.rows[row])
-
-        def alike(a: int, b: int) -> bool:
-            if self.mode == "text":
-                # What one row removes by design is no difference, but the other's token is not both rows'.
-                return (a, b) not in column.differing and is_blank(a) == is_blank(b)
-            ours, theirs = (
-                [item.token.id if self.mode == "ids" else item.token.bytes for item in column.rows[row]]
-                for row in (a, b)
-            )
-            return ours == theirs
-
-        groups: list[list[int]] = []
-        for row in everyone:
-            home = next((group for group in groups if all(alike(other, row) for other in group)), None)
-            if home is None:
-                groups.append([row])
-            else:
-                home.append(row)
-        return groups
-
-    def _cell(self, column: Column, group: list[int]) -> Cell:
-        """Of rows that cut alike, the one that covers the most of the text as it was written stands for all."""
-        own = self.text[column.start : column.end].encode(errors="replace")
-        spelled = {row: b"".join(item.token.bytes for item in column.rows[row]) for row in group}
-        shown = max(group, key=lambda row: (spelled[row] == own, bool(column.rows[row]), -row))
-        respelled = len({data.strip() for data in spelled.values()}) > 1 or not all(column.rows[row] for row in group)
-        others = [row for row in group if self.tokenizations[row].lexicon is not self.tokenizations[shown].lexicon]
-
-        def title(item: Item) -> str:
-            if not others:
-                return details(self.tokenizations[shown], item)
-            lines = (
-                f"{letter(row)}: {details(self.tokenizations[row], each)}"
-                for row in sorted([shown, *others])
-                for each in column.rows[row]
-                if each.low < item.high and each.high > item.low
-            )
-            return "\n".join(lines)
+    def _cell(self, column: Column, rows: list[int]) -> Cell:
+        """For rows that have the same tokens here."""
+        row, own_row = rows[0], rows[0] if len(rows) < len(column.rows) else None
+        numbered: set[Position] = set()  # a token that is drawn in parts has its id under the first
 
         def element(item: Item, kind: str, content: Content) -> Html:
-            low, high = item.low.coordinate, item.high.coordinate
-            classes = f"{kind} {self._look(item, group)}" + when(respelled, " respelled")
-            if self.focus is not None and low <= self.focus < high:
-                classes += " open"
-            row = shown if len(group) < len(self.tokenizations) else None
-            return span(classes, content, title=title(item), data_low=low, data_high=high, data_row=row)
+            look = (self.look and self.look(item)) or colour(item.token.id, item.role, self.latest[row])
+            for each in rows:
+                self.latest[each] = look
+            if self.mode == "ids":
+                has_id = item.role != "gap" and item.low not in numbered
+                content = content, span("under", str(item.token.id) if has_id else "\xa0")
+                numbered.add(item.low)
+            data = {"data_low": item.low.coordinate, "data_high": item.high.coordinate, "data_row": own_row}
+            return span(f"{kind} {look}", content, data_card=self.card(self.tokenizations[row], item), **data)
 
-        return Cell(self.text, column.start, column.end, column.rows[shown], self.mode, element, title)
-
-    def _look(self, item: Item, group: list[int]) -> str:
-        look = (self.lit and self.lit(item)) or colour(item.token.id, item.role, self.latest[group[0]])
-        for row in group:
-            self.latest[row] = look
-        return look
+        return Cell(self.text, column.start, column.end, column.rows[row], self.mode, element)
 
 
-def legend(names: Sequence[str], totals: Sequence[str]) -> Html:
-    """Each tokenizer is named here, once. Everywhere else it is a letter."""
-    several = len(names) > 1
-    return div(
-        "",
-        (
-            span("total", (span("letter", letter(row)), " ") if several else None, tag("b", "", name), f": {total}")
-            for row, (name, total) in enumerate(zip(names, totals))
-        ),
-    )
+def row_names(titles: Sequence[str]) -> list[str]:
+    """The names that sentences use, with the vocabulary in front where they leave it out."""
+    if len(titles) == 1:
+        return [shorten(titles[0].replace(" · ", ", "), 80)]
+    sources = [title.split(" · ")[0].rpartition("/")[2] for title in titles]
+    named = zip(sources, short_names(titles))
+    return [name if source[:30] in name else f"{shorten(source, 30)}, {name}" for source, name in named]
 
 
-def details_line(clickable: bool = True) -> Html:
-    return div(
-        "details", data_idle="Hover over a token for its details" + ("; click it for its steps." if clickable else ".")
-    )
+def score(names: Sequence[str], most_lines: int, flow: Html, heads: Sequence[Content] = ()) -> Html:
+    """Only the browser knows where the lines break. So the names are given often enough, and the rest are clipped."""
+    named = div("names", "\n".join(names))
+    first = div("system", (div("heading row", head) for head in heads)) if heads else named
+    return div("score", div("margin", first, div("repeats", [named] * most_lines, aria_hidden="true")), flow)
+
+
+def legend(heads: Sequence[Content]) -> Content:
+    return div("legend", (div("heading", head) for head in heads)) if heads else None

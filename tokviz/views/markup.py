@@ -66,33 +66,19 @@ def span(classes: str, /, *contents: Content, **attributes: object) -> Html:
 
 
 def note(text: str) -> Html:
-    return div("note", sentence(text))
+    return div("note", sentence(text)) if text else Html("")
 
 
 def sentence(text: str) -> Html:
     """Prose in which what is quoted is drawn as tokens, each in its own writing direction."""
     parts = _QUOTATION.split(marked(text))
-    return join(_quotation(part) if at % 2 else _with_badges(part) for at, part in enumerate(parts))
-
-
-def _with_badges(text: str) -> Content:
-    return (span("letter", part) if at % 2 else part for at, part in enumerate(re.split("\x1e(\\w+)", text)))
-
-
-def badge(row: int) -> str:
-    """A tokenizer's letter for a `sentence`, which draws it as the legend does."""
-    return "\x1e" + letter(row)
+    return join(_quotation(part) if at % 2 else part for at, part in enumerate(parts))
 
 
 def _quotation(text: str) -> Html:
     """A line may break between its tokens, but not after the last, where a comma may follow."""
     first, *rest = (tag("bdi", "quote", label) for label in text.split(BETWEEN_TOKENS))
-    return tag("bdi", "", first, ((tag("wbr"), each) for each in rest))
-
-
-def letter(row: int) -> str:
-    """What a tokenizer is called in a picture of several."""
-    return chr(ord("A") + row) if row < 26 else str(row + 1)
+    return tag("bdi", "", first, ((span("unstyled", "|"), tag("wbr"), each) for each in rest))
 
 
 def left_out(count: int, what: str, way: str = "to_frame() has everything") -> Html | None:
@@ -126,7 +112,7 @@ def chips(tokens: Iterable[tuple[int, str, str]]) -> Html:
     """Tokens that have no place in a text, each an (id, role, label)."""
     listed = list(tokens)
     colours = paint((id, role) for id, role, _ in listed)
-    return join((span(f"token {look}", label), tag("wbr")) for look, (_, _, label) in zip(colours, listed))
+    return join((span(f"token inline {look}", label), tag("wbr")) for look, (_, _, label) in zip(colours, listed))
 
 
 def captioned(id: int, role: str, label: str, caption: str) -> Html:
@@ -178,10 +164,10 @@ def cell_output(draw: Callable[[], Content]) -> str:
 
 
 def _with_styles(html: Html) -> str:
-    """An untrusted notebook drops style sheets, so the styles go into the elements."""
+    """An untrusted notebook drops style sheets, so the styles go into the elements. A card becomes a tooltip."""
 
     def styled(match: re.Match[str]) -> str:
-        names, attributes = match[1].split(), match[2]
+        names, attributes = match[1].split(), match[2].replace(' data-card="', ' title="')
         own = re.search(r' style="([^"]*)"', attributes)
         rules = "".join(rule for name, rule in _styles().items() if name in names) + (own[1] if own else "")
         latest = dict(rule.split(":", 1) for rule in rules.split(";") if rule)
@@ -189,7 +175,9 @@ def _with_styles(html: Html) -> str:
         rest = re.sub(r' (style|tabindex|data-[\w-]+)="[^"]*"', "", attributes)
         return f' class="{match[1]}" style="{style}"{rest}>'
 
-    return re.sub(r' class="([^"]*)"([^>]*)>', styled, div("view", html))
+    # GitHub drops these styles too. The bars that they hide then keep the tokens apart.
+    apart = re.sub('(?=<span class="tv-(?:token|shared)[ "])', '<span style="display:none">|</span>', div("view", html))
+    return re.sub(r' class="([^"]*)"([^>]*)>', styled, apart)
 
 
 def told(explanation: str, look: str) -> Html:

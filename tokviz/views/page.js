@@ -1,37 +1,48 @@
-// A saved page holds a player for each place, and shows the one that was clicked.
+// A saved page shows one of its screens at a time: see `packed` in export.py.
 
-import { linkHover } from "./hover.js";
-import { linkPlayers, showSlide } from "./player.js";
+import { linkScreen, redraw } from "./screen.js";
+
+/** @typedef {{ spans: number[][], rows: number[] }} Where The places and the tokenizers that a player is for. */
 
 const root = document.querySelector(".tv-live");
-const sections = [...root.querySelectorAll("[data-spans]")];
-linkHover(root, (position) => {
-  /** @param {number[]} span */
-  const holds = ([low, high]) => low <= +position && +position < high;
-  for (const section of sections) section.hidden = !JSON.parse(section.dataset.spans).some(holds);
-  const shown = sections.find((section) => !section.hidden);
-  root.querySelector(".tv-unsaved")?.toggleAttribute("hidden", Boolean(shown));
-  shown?.querySelector(".tv-player").focus({ preventScroll: true });
-});
-linkPlayers(root);
-root.querySelectorAll(".tv-player").forEach(showSlide);
+const stored = root.querySelector(".tv-screens")?.textContent;
+const bytes = Uint8Array.from(atob(stored ?? ""), (each) => each.charCodeAt(0));
+const lines = stored ? await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text() : "";
+/** @type {[Where & number, string][]} A training's are found by their steps. */
+const screens = lines.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+let focus = +root.querySelector("[data-focus]")?.dataset.focus;
+/** @type {number[]} The row whose token was clicked, or the pair that was chosen. */
+let rows = [];
 
-// A training history holds each slide as its changes from the one before: see as_changes in export.py.
-const stored = root.querySelector(".tv-changes");
-if (stored) {
-  /** @type {(string | [number, number])[][]} */
-  const history = JSON.parse(stored.textContent);
-  let parts = [""];
-  const slides = history.map((changes) => {
-    const html = changes.map((change) => (Array.isArray(change) ? parts.slice(...change).join("") : change)).join("");
-    parts = html.split(/(?=<div|<span class="tv-word")/);
-    return html;
-  });
-  const show = () => {
-    const slide = slides[+root.querySelector(".tv-slider").value];
-    root.querySelector(".tv-rebuilt").innerHTML = slide ?? "";
-    root.querySelector(".tv-result").hidden = slide !== undefined;
-  };
-  root.addEventListener("input", show);
-  show();
+/** @param {[unknown, string] | undefined} screen */
+function show(screen) {
+  const missing = '<div class="tv-note" data-focus>This page had no room for the steps of this place.</div>';
+  redraw(root.querySelector(".tv-screen"), screen?.[1] ?? missing);
+  root.querySelector("[data-focus]")?.setAttribute("data-focus", String(focus));
+  update();
 }
+
+/** @param {string} action @param {string} value */
+function act(action, value) {
+  const numbers = value.trim().split(" ").map(Number);
+  if (action === "open") focus = numbers.shift();
+  if (action === "go") {
+    /** @type {number[]} */
+    const all = JSON.parse(root.querySelector("[data-differences]").dataset.differences);
+    const next = numbers[0] > 0 ? (all.find((each) => each > focus) ?? all[0]) : (all.findLast((each) => each < focus) ?? all.at(-1));
+    focus = next ?? focus;
+  }
+  if (action !== "go" || rows.length < 2) rows = action === "go" ? [] : numbers;
+  const here = screens.filter(([where]) => where.spans.some(([low, high]) => low <= focus && focus < high));
+  show(here.find(([where]) => rows.every((row) => where.rows.includes(row))));
+  if (action === "go") root.querySelector(".tv-open")?.scrollIntoView({ block: "nearest" });
+}
+
+const update = linkScreen(root, act);
+if (Number.isNaN(focus)) {
+  // A training's result is its second screen.
+  root.addEventListener("input", ({ target: { value } }) => {
+    show(value === root.querySelector(".tv-slider").max ? screens[1] : screens.find(([step]) => step === +value));
+  });
+}
+update();

@@ -1,76 +1,78 @@
 // Stepping. The slider holds the position; buttons, arrow keys and the timer all move the slider.
 
-// data-looks lists the slides at which a mark's look changes, as in "0:faint,3:won,4:plain".
+// data-looks lists the slides at which a mark's last class changes, as in "0:faint,3:won,4:plain".
 /** @param {HTMLElement} mark @param {number} slide */
 function showLook(mark, slide) {
   const changes = mark.dataset.looks.split(",").map((change) => change.split(":"));
-  /** @param {string} look */
-  const classes = (look) => look.split(" ").map((name) => `tv-${name}`);
-  const wanted = classes(changes.findLast(([first]) => +first <= slide)[1]);
-  for (const name of changes.flatMap(([, look]) => classes(look))) mark.classList.toggle(name, wanted.includes(name));
+  const [, look] = changes.findLast(([first]) => +first <= slide);
+  if (!mark.className.endsWith(`tv-${look}`)) mark.className = mark.className.replace(/\S+$/, `tv-${look}`);
 }
 
-/** @param {Player} player */
-export function showSlide(player) {
-  const slider = player.querySelector(".tv-slider");
-  if (!slider) return;
+// A long piece scrolls only when its step is out of view, and opens near the token that was asked about.
+/** @param {HTMLElement} scroll @param {boolean} atStart */
+function scrollToStep(scroll, atStart) {
+  const won = scroll.querySelector(".tv-bar.tv-won");
+  const { scrollLeft, scrollWidth, clientWidth, dir, dataset } = scroll;
+  if (won && (won.offsetLeft < scrollLeft + 20 || won.offsetLeft + won.offsetWidth > scrollLeft + clientWidth - 20)) {
+    scroll.scrollLeft = won.offsetLeft + (won.offsetWidth - clientWidth) / 2;
+  } else if (atStart && dataset.near) {
+    scroll.scrollLeft = (dir === "rtl" ? -1 : 1) * (+dataset.near * scrollWidth - clientWidth / 2);
+  }
+}
+
+/** @param {HTMLElement} root @param {HTMLInputElement} slider */
+function showSlide(root, slider) {
   const [at, last] = [+slider.value, +slider.max];
-  for (const pane of player.querySelectorAll(".tv-pane")) {
+  const { noun, total = last } = root.querySelector(".tv-position").dataset;
+  const counted = `${noun} ${(at + 1).toLocaleString("en")} of ${(+total).toLocaleString("en")}`;
+  slider.ariaValueText = root.querySelector(".tv-position").textContent = at < 0 ? "Start" : at < last ? counted : "Result";
+  root.querySelector('[data-move="next"]').ariaDisabled = String(at === last);
+  for (const pane of root.querySelectorAll(".tv-pane")) {
     const sentences = pane.querySelectorAll(".tv-sentence");
-    const slide = Math.min(at, sentences.length - 1);
-    for (const [index, sentence] of sentences.entries()) sentence.hidden = index !== slide;
+    const slide = Math.min(at + 1, sentences.length - 1);
+    for (const [index, sentence] of sentences.entries()) sentence.classList.toggle("tv-current", index === slide);
     for (const mark of pane.querySelectorAll("[data-looks]")) showLook(mark, slide);
   }
-  const position = player.querySelector(".tv-position");
-  const { noun, total = last } = position.dataset;
-  position.textContent = at < last ? `${noun} ${(at + 1).toLocaleString("en")} of ${(+total).toLocaleString("en")}` : "result";
+  for (const scroll of root.querySelectorAll(".tv-pane .tv-scroll")) scrollToStep(scroll, at < 0);
 }
 
-/** @param {Player} player @param {string} how */
-function move(player, how) {
-  const slider = player.querySelector(".tv-slider");
-  if (!slider) return;
-  const at = +slider.value;
-  slider.value = String({ first: 0, back: at - 1, next: at + 1, last: slider.max }[how]);
-  slider.dispatchEvent(new Event("input", { bubbles: true }));
-}
-
-/** @param {Player} player @param {boolean} on */
-export function play(player, on) {
-  clearInterval(player.timer);
-  player.timer = null;
-  player.querySelector('[data-move="play"]')?.replaceChildren(on ? "pause" : "play");
-  if (!on) return;
-  const slider = player.querySelector(".tv-slider");
-  if (slider.value === slider.max) move(player, "first");
-  player.timer = setInterval(() => {
-    if (player.isConnected && +slider.value < +slider.max) move(player, "next");
-    else play(player, false);
-  }, 1200);
-}
-
-/** @param {HTMLElement} root */
-export function linkPlayers(root) {
-  /** @type {Record<string, string>} */
-  const keys = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last" };
-  root.addEventListener("input", (event) => {
-    if (event.target.matches(".tv-slider")) showSlide(event.target.closest(".tv-player"));
-    else for (const player of root.querySelectorAll(".tv-player")) play(player, false); // its steps are about to change
+// It returns what to call after each redrawing.
+/** @param {HTMLElement} root @param {(action: string, value: string) => void} act */
+export function linkPlayer(root, act) {
+  const slider = () => root.querySelector(".tv-slider");
+  /** @param {string} how */
+  const move = (how) => {
+    const { min, value, max } = slider();
+    slider().value = String({ first: min, back: +value - 1, next: +value + 1, last: max }[how]);
+    slider().dispatchEvent(new Event("input", { bubbles: true }));
+  };
+  let timer = 0;
+  /** @param {boolean} on */
+  const play = (on) => {
+    clearInterval(timer);
+    root.querySelector('[data-move="play"]')?.replaceChildren(on ? "Pause" : "Play");
+    const played = slider();
+    timer = on && setInterval(() => (played.isConnected && +played.value < +played.max ? move("next") : play(false)), 1200);
+    if (on) move(played.value === played.max ? "first" : "next");
+  };
+  // Any other change is about to change the steps.
+  root.addEventListener("input", ({ target }) => (target === slider() ? showSlide(root, slider()) : play(false)));
+  root.addEventListener("click", ({ target }) => {
+    const how = target.dataset.move;
+    if (how || target.closest("[data-action], [data-low]")) play(how === "play" && !timer);
+    if (how && how !== "play") move(how);
   });
-  root.addEventListener("click", (event) => {
-    const how = event.target.dataset.move;
-    if (!how) return;
-    /** @type {Player} */
-    const player = event.target.closest(".tv-player");
-    play(player, how === "play" && !player.timer);
-    if (how !== "play") move(player, how);
-  });
+  /** @type {Record<string, string>} A presenter's remote sends PageUp and PageDown. */
+  const keys = { ArrowLeft: "back", ArrowRight: "next", PageUp: "back", PageDown: "next", Home: "first", End: "last" };
   root.addEventListener("keydown", (event) => {
-    const player = event.target.closest(".tv-player");
-    if (!player || !keys[event.key] || event.target.matches("select") || event.altKey || event.ctrlKey || event.metaKey) return;
+    const how = event.key === " " && event.target === root ? "next" : keys[event.key];
+    const hasOwnKeys = event.target.closest("textarea, select, input:not(.tv-slider), .tv-menu, .tv-tokens");
+    const go = root.querySelector("[data-focus]") && { ArrowUp: "-1", ArrowDown: "1" }[event.key];
+    if (hasOwnKeys || event.altKey || event.ctrlKey || event.metaKey || !slider() || !(go || how)) return;
     event.preventDefault();
-    event.stopPropagation();
-    play(player, false);
-    move(player, keys[event.key]);
+    play(false);
+    if (go) act("go", go);
+    else move(how);
   });
+  return () => slider() && showSlide(root, slider());
 }

@@ -1,110 +1,24 @@
-"""The reason why tokenizers differ at one place, and under it their steps. Stepping needs no kernel."""
+"""The reason why two tokenizers differ at one place, and under it their steps. Stepping needs no kernel."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, islice, takewhile
+from itertools import combinations
 
 from ..comparison.alignment import Alignment, Item, Segment
 from ..comparison.claims import Splits
 from ..comparison.compare import explain_agreement
 from ..comparison.reasons import reason_for, why_not_one_token
-from ..labels import Sentence, quote
+from ..labels import Sentence, plural, quote
 from ..pipeline.piece import Piece
 from ..pipeline.results import Tokenization
-from .markup import Content, Html, badge, div, letter, sentence, span, tag
-from .step_diagrams import WHOLE_PIECE, Excerpt, StepDiagram, diagram_of, draw_diagram, excerpt_around
+from ..schemes.lexicon import Match
+from .controls import button, kept, menu, pager, step_controls
+from .markup import Content, Html, div, note, sentence, tag, when
+from .step_diagrams import COLUMN, Excerpt, StepDiagram, diagram_of, draw_diagram, excerpt_around
 
-
-def controls(last: int, value: int = 0, *, noun: str = "step", total: int | None = None, **slider: object) -> Html:
-    """Buttons and a slider over slides 0 to `last`, which is the result. player.js makes them work."""
-    moves = {"first": "⏮\ufe0e", "back": "◀\ufe0e", "play": "play", "next": "▶\ufe0e", "last": "⏭\ufe0e"}
-    buttons = (tag("button", "", sign, data_move=move, title=move, aria_label=move) for move, sign in moves.items())
-    scrubber = tag("input", "slider", type="range", min=0, max=last, value=value, aria_label=noun, **slider)
-    position = span("position", aria_live="polite", data_noun=noun, data_total=total)
-    return div("controls", span("group", buttons), scrubber, position)
-
-
-def stepper(*contents: Content, **attributes: object) -> Html:
-    """The element within which arrow keys step."""
-    return div("player", contents, tabindex=0, role="group", aria_label="steps", **attributes)
-
-
-@dataclass
-class Place:
-    """What lies at one place in the text, for some of the rows."""
-
-    alignment: Alignment
-    focus: float
-    rows: Sequence[int]
-
-    def __post_init__(self) -> None:
-        self.segment = segment_at(self.alignment, self.focus)
-        self.items = [self._item(row) for row in self.rows]
-        self.excerpts = [self._excerpt(row, item) for row, item in zip(self.rows, self.items)]
-        origins = [
-            item.piece.spelled.origin(excerpt.start, excerpt.end)
-            for item, excerpt in zip(self.items, self.excerpts)
-            if item and item.piece and excerpt
-        ]
-        self.start = min((start for start, _ in origins), default=self.segment.start)
-        self.end = max((end for _, end in origins), default=self.segment.end)
-
-    def _item(self, row: int) -> Item | None:
-        """The row's token at the focus or, if it has none here, the one that follows at once."""
-        segments = self.alignment.segments
-        at = bisect_left(segments, self.segment.low, key=lambda segment: segment.low)
-        items = self.segment.rows[row] or [item for each in segments[at + 1 : at + 2] for item in each.rows[row]]
-        if not self.segment.rows[row] and self.alignment.text[self.segment.start : self.segment.end] not in ("", " "):
-            return None
-        return next((item for item in items if item.high.coordinate > self.focus), items[-1] if items else None)
-
-    def _excerpt(self, row: int, item: Item | None) -> Excerpt | None:
-        if item is None or item.piece is None or item.piece.is_added:
-            return None
-        together = [each.match for each in self.segment.rows[row] if each.piece is item.piece] or [item.match]
-        if together[-1].end - together[0].start > WHOLE_PIECE:
-            together = [item.match]
-        return excerpt_around(item.piece.record, together[0].start, together[-1].end)
-
-    @cached_property
-    def segments(self) -> list[Segment]:
-        """Those that the steps shown are about, the one at the focus first."""
-        everything = self.alignment.segments
-        first = bisect_right(everything, self.start, key=lambda segment: segment.end)
-        near = takewhile(lambda segment: segment.start < self.end, islice(everything, first, None))
-        return [self.segment, *(segment for segment in near if segment is not self.segment)]
-
-    def reason(self, a: int, b: int) -> Sentence | None:
-        """For the difference at the focus or, failing that, another in the steps shown."""
-        pair_differences = [
-            each
-            for segment in self.segments
-            for each in self.alignment.pair_differences(segment)
-            if (each.a, each.b) == (a, b)
-        ]
-        pair_differences.sort(
-            key=lambda each: not each.segment.low.coordinate <= self.focus < each.segment.high.coordinate
-        )
-        return (
-            reason_for(self.alignment, pair_differences[0]).explanation([badge(a), badge(b)])
-            if pair_differences
-            else None
-        )
-
-    @property
-    def key(self) -> object:
-        """Equal for two places that have the same player."""
-        shown = [
-            (item.piece, each.start, each.end) if item and each else item
-            for item, each in zip(self.items, self.excerpts)
-        ]
-        return *shown, *why(self)
-
-    def agreement(self, a: int, b: int) -> Sentence:
-        in_order = sorted(self.segments, key=lambda segment: segment.low)
-        return explain_agreement(self.alignment, a, b, in_order, [badge(a), badge(b)])
+Rows = tuple[int, ...]  # the one or two tokenizers that are stepped
 
 
 def segment_at(alignment: Alignment, focus: float) -> Segment:
@@ -113,14 +27,75 @@ def segment_at(alignment: Alignment, focus: float) -> Segment:
     return segments[min(at, len(segments) - 1)]
 
 
-def why(place: Place) -> Iterator[Html]:
-    """For each two of the place's rows: why they differ here, or how far they agree."""
-    pairs = list(combinations(place.rows, 2))
-    for a, b in pairs:
-        if reason := place.reason(a, b):
-            yield div("why", sentence(f"{badge(a)} and {badge(b)}. ") if len(pairs) > 1 else None, sentence(reason))
-        elif len(pairs) == 1:
-            yield div("why calm", sentence(place.agreement(a, b)))
+def pairs_at(alignment: Alignment, focus: float) -> list[Rows]:
+    """Each two rows, and first those that differ there."""
+    differences = alignment.pair_differences(segment_at(alignment, focus)) if alignment.segments else []
+    pairs = [*((a, b) for a, b, _ in differences), *combinations(range(len(alignment.tokenizations)), 2)]
+    return list(dict.fromkeys(pairs)) or [(0,)]
+
+
+@dataclass
+class Place:
+    """What lies at one place in the text, for some of the rows."""
+
+    alignment: Alignment
+    focus: float
+    rows: Rows
+
+    def __post_init__(self) -> None:
+        self.segment = segment_at(self.alignment, self.focus)
+        self.names = [self.alignment.short_names[row] for row in self.rows]
+        self.items = [self._item(row) for row in self.rows]
+        self.excerpts = list(map(_excerpt, self.items))
+
+    def _item(self, row: int) -> Item | None:
+        items = self.segment.rows[row]
+        return next((item for item in items if item.high.coordinate > self.focus), items[-1] if items else None)
+
+    @cached_property
+    def reason(self) -> tuple[bool, Sentence]:
+        """Whether the two differ here, and why; or else how far they agree."""
+        a, b = self.rows
+        own = [each for each in self.alignment.pair_differences(self.segment) if (each.a, each.b) == (a, b)]
+        if not own:
+            return False, explain_agreement(self.alignment, a, b, self.segment, self.names)
+        pair = next((each for each in own if each.segment.high.coordinate > self.focus), own[-1])
+        return True, reason_for(self.alignment, pair).explanation(self.names)
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for two places that have the same player."""
+        steps = [(item.piece, each) if item and each else item for item, each in zip(self.items, self.excerpts)]
+        return self.rows, self.rows[1:] and self.reason, *steps
+
+
+def _excerpt(item: Item | None) -> Excerpt | None:
+    if item is None or item.piece is None or item.piece.is_added:
+        return None
+    return excerpt_around(item.piece.record, item.match)
+
+
+def _name_menu(place: Place, side: int) -> Html:
+    """One of the two names, which leads to any other tokenizer in its stead."""
+    stays = place.rows[1 - side]
+    others = (
+        button(name, "pair", f"{min(row, stays)} {max(row, stays)}")
+        for row, name in enumerate(place.alignment.short_names)
+        if row not in place.rows
+    )
+    return menu(place.names[side], others, classes="name")
+
+
+def _why(place: Place, live: bool) -> Content:
+    if len(place.rows) == 1:
+        return None
+    both: Content = "they"
+    if len(place.alignment.tokenizations) > 2:
+        first, second = (_name_menu(place, side) if live else place.names[side] for side in (0, 1))
+        both = first, " and ", second
+    differ, reason = place.reason
+    lead = ("Why ", both, " differ. ") if differ else ("How ", both, " compare at this token. ")
+    return div("lead", lead), sentence(reason)
 
 
 def _no_steps(item: Item | None) -> str:
@@ -133,9 +108,9 @@ def _no_steps(item: Item | None) -> str:
     return f"{quote(item.label)} is found as written, before any scheme runs."
 
 
-def with_why_not_one(
-    diagram: StepDiagram, tokens: Tokenization, piece: Piece, excerpt: Excerpt, who: str
-) -> StepDiagram:
+def _told(tokens: Tokenization, piece: Piece, excerpt: Excerpt) -> StepDiagram:
+    """Its last sentence also says why the word is not one token."""
+    diagram = diagram_of(excerpt)
     claims = why_not_one_token(tokens, piece) if excerpt.is_whole else []
     if not claims:
         return diagram
@@ -143,36 +118,49 @@ def with_why_not_one(
     question = "Why not one token?"
     if isinstance(claims[0], Splits):  # the result is that of one piece, and the question is about the word
         question = f"Why is {quote(''.join(claims[0].pieces))} not one token?"
-    answer = Sentence.of([result, question, *(claim.sentence(who) for claim in claims)])
+    answer = Sentence.of([result, question, *(claim.sentence("It") for claim in claims)])
     return diagram._replace(sentences=[*steps, answer])
 
 
-def pane(title: Content, diagram: StepDiagram, excerpt: Excerpt | None, live: bool) -> Html:
+def pane(title: str, tokens: Tokenization, piece: Piece, token: Match, live: bool, *below: Content) -> Html:
+    """The steps of a token's piece. Panes stand side by side if their pieces fit so."""
+    excerpt = excerpt_around(piece.record, token)
+    diagram = _told(tokens, piece, excerpt)
     shown = diagram.sentences if live else [diagram.sentences[diagram.still]]
-    sentences = (div("sentence", title, sentence(each), hidden=at > 0) for at, each in enumerate(shown))
-    width = max(300, 13 * excerpt.size) if excerpt else 300
-    picture = draw_diagram(diagram, excerpt, live) if excerpt else None
-    return div("pane", div("sentences", sentences), picture, div("key", diagram.key), style=f"flex-basis:{width}px")
+    sentences = div("sentences", (div("sentence" + when(not live, " current"), sentence(each)) for each in shown))
+    picture = draw_diagram(diagram, excerpt, live, near=token.start), None if live else note(diagram.key)
+    width = max(300, COLUMN * excerpt.size)
+    return div("pane", tag("b", "", title), sentences, picture, below, style=f"flex-basis:{width}px")
 
 
-def player(
-    alignment: Alignment, focus: float, *extras: Content, rows: Sequence[int] | None = None, live: bool = True
-) -> Html:
-    """For these rows, or all. `extras` are controls to stand beside the reason. Not live, it shows the results."""
-    if not alignment.segments:
-        return Html("")
-    place = Place(alignment, focus, range(len(alignment.tokenizations)) if rows is None else rows)
-    several = len(alignment.tokenizations) > 1
-    panes = []
-    last = 0
-    for row, item, excerpt in zip(place.rows, place.items, place.excerpts):
-        if item and item.piece and excerpt:
-            who = "It" if several else "This tokenizer"
-            diagram = with_why_not_one(diagram_of(excerpt), alignment.tokenizations[row], item.piece, excerpt, who)
-        else:
-            diagram = StepDiagram([], [], [_no_steps(item)])
-        last = max(last, len(diagram.sentences) - 1)
-        panes.append(pane((span("letter", letter(row)), " ") if several else None, diagram, excerpt, live))
-    head = div("head", controls(last), extras) if live else None
-    key = f"{place.start}:{alignment.text[place.start : place.end][:60]}:{list(place.rows)}"
-    return stepper(div("reasons", why(place)), head, div("panes", panes), data_key=key)
+def next_place(places: Sequence[float], focus: float, way: int) -> float:
+    """The first after the focus if `way` is 1, or the last before it if -1. At the ends it goes round."""
+    at = bisect_right(places, focus) if way > 0 else bisect_left(places, focus) - 1
+    return places[at % len(places)] if places else focus
+
+
+def difference_pager(differences: Sequence[float], segment: Segment) -> Content:
+    """`differences` are where each begins, in the whole text."""
+    at = bisect_left(differences, segment.low.coordinate)
+    if at == len(differences) or differences[at] != segment.low.coordinate:
+        return pager(plural(len(differences), "difference"), "difference", "go") if differences else None
+    return pager(f"Difference {at + 1:,} of {len(differences):,}", "difference", "go") if differences[1:] else None
+
+
+def player(place: Place, moves: Content = None, *, live: bool = True) -> Html:
+    """`moves` stand beside the reason. Not live, it shows each tokenizer's most telling step."""
+    panes = [
+        pane(name, place.alignment.tokenizations[row], item.piece, item.match, live)
+        if item and item.piece and excerpt
+        else div("pane", tag("b", "", name), div("", sentence(_no_steps(item))))
+        for row, name, item, excerpt in zip(place.rows, place.names, place.items, place.excerpts)
+    ]
+    last = max((len(diagram_of(each).sentences) - 2 for each in place.excerpts if each), default=0)
+    reason = div("head", div("reason", _why(place, live)), moves)
+    steps = kept("steps", div("panes", panes), step_controls(max(0, last)) if live else None)
+    return div("player", reason, steps, data_focus=place.focus)
+
+
+def still_player(alignment: Alignment, focus: float) -> Content:
+    """Of the first two rows that differ there."""
+    return player(Place(alignment, focus, pairs_at(alignment, focus)[0]), live=False) if alignment.segments else None

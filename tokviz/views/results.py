@@ -1,71 +1,63 @@
-"""Which picture each result gets: as a cell's output, and as a saved page."""
+"""Which picture each result gets, by the name of its class: as a cell's output, and as a saved page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import Any
 
-from ..chat.chat import Chat
 from ..comparison.alignment import Alignment
-from ..comparison.compare import Comparison
-from ..comparison.diff import Diff
-from ..diagnosis.diagnose import Diagnosis
-from ..diagnosis.inspection import Inspection
 from ..errors import checked_path
-from ..exercises.puzzles import Feedback
-from ..exercises.questions import Question, Worksheet
 from ..files import write_atomically
-from ..pipeline.results import Stages, Targets, Tokenization, Trace
-from ..stats.datasets import Dataset
-from ..stats.disagreement import Disagreement
-from ..tokenizer import Tokenizer
-from ..training.history import Training
-from ..vocabulary import Family, Vocabulary
-from . import static, training
-from .chat import draw_chat
-from .diagnosis import draw_diagnosis, draw_inspection, playable_diagnosis
-from .diff import draw_diff, playable_diff
+from ..labels import shorten
+from ..pipeline.results import Tokenization
+from . import chat, diagnosis, diff, static, training
 from .export import page, playable
 from .markup import Content, cell_output
-from .static import draw_dataset, draw_family
 
-_STILL: dict[type, Callable[[Any], Content]] = {
-    Tokenizer: static.draw_tokenizer,
-    Vocabulary: static.draw_vocabulary,
-    Tokenization: static.draw_tokenization,
-    Trace: static.draw_trace,
-    Comparison: static.draw_comparison,
-    Stages: static.draw_stages,
-    Disagreement: static.draw_disagreement,
-    Targets: static.draw_targets,
-    Training: training.draw_training,
-    Dataset: draw_dataset,
-    Family: draw_family,
-    Diagnosis: draw_diagnosis,
-    Diff: draw_diff,
-    Chat: draw_chat,
-    Inspection: draw_inspection,
-    Question: static.draw_question,
-    Worksheet: static.draw_sheet,
-    Feedback: static.draw_feedback,
+_STILL: dict[str, Callable[[Any], Content]] = {
+    "Tokenizer": static.draw_tokenizer,
+    "Vocabulary": static.draw_vocabulary,
+    "Tokenization": lambda tokens: static.token_rows(Alignment([tokens])),
+    "Trace": static.draw_trace,
+    "Comparison": static.draw_comparison,
+    "Stages": static.draw_stages,
+    "Disagreement": static.draw_disagreement,
+    "Targets": static.draw_targets,
+    "Training": training.draw_training,
+    "Dataset": static.draw_dataset,
+    "Family": static.draw_family,
+    "Diagnosis": diagnosis.draw_diagnosis,
+    "Diff": diff.draw_diff,
+    "Chat": chat.draw_chat,
+    "Inspection": diagnosis.draw_inspection,
+    "Question": static.draw_question,
+    "Worksheet": static.draw_sheet,
+    "Feedback": static.draw_feedback,
 }
-_PLAYABLE: dict[type, Callable[[Any], Content]] = {
-    Tokenization: lambda tokens: playable(Alignment([tokens])),
-    Trace: lambda trace: playable(Alignment([trace.tokens])),
-    Comparison: lambda comparison: playable(comparison.alignment),
-    Training: training.playable_training,
-    Diagnosis: playable_diagnosis,
-    Diff: playable_diff,
-    Worksheet: static.draw_sheet,
-    Chat: draw_chat,
-    Inspection: draw_inspection,
+
+
+def _rows_page(rows: Sequence[Tokenization]) -> bytes:
+    alignment, text = Alignment(rows), shorten(" ".join(rows[0].text[:200].split()), 50)
+    about = "A row of tokens for each tokenizer, shaded where they differ." if rows[1:] else "The tokens of a text."
+    about += " Point at a token for its details, and click it to step through its piece."
+    return page(f"“{text}” under {' and '.join(alignment.short_names)}", about, playable(alignment))
+
+
+_PAGES: dict[str, Callable[[Any], bytes]] = {
+    "Tokenization": lambda tokens: _rows_page([tokens]),
+    "Trace": lambda trace: _rows_page([trace.tokens]),
+    "Comparison": lambda comparison: _rows_page(comparison.tokenizations),
+    "Training": training.training_page,
+    "Diagnosis": diagnosis.diagnosis_page,
+    "Diff": diff.diff_page,
+    "Worksheet": lambda sheet: page("Tokenizing by hand", "Questions to answer on paper.", static.draw_sheet(sheet)),
+    "Chat": lambda own: page(f"A chat under {own.name}", "The tokens that the model is given.", chat.draw_chat(own)),
+    "Inspection": lambda row: page("A row of ids", "Its tokens, and what looks wrong.", diagnosis.draw_inspection(row)),
 }
 
 
 def static_html(result: object) -> str:
-    return cell_output(lambda: _STILL[type(result)](result))
+    return cell_output(lambda: _STILL[type(result).__name__](result))
 
 
 def save_page(result: object, path: str | PathLike[str]) -> None:
-    write_atomically(
-        {checked_path(path): page(f"tokviz {type(result).__name__.lower()}", _PLAYABLE[type(result)](result))}
-    )
+    write_atomically({checked_path(path): _PAGES[type(result).__name__](result)})

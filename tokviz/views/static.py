@@ -1,10 +1,10 @@
 """Results as still pictures: tokenizers, tokens, traces, comparisons, families and questions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from ..comparison.alignment import Alignment, Segment
+from ..comparison.alignment import Alignment
 from ..comparison.compare import Comparison
 from ..comparison.reasons import reason_for
 from ..exercises.puzzles import Feedback
@@ -12,37 +12,23 @@ from ..exercises.questions import Question, Worksheet
 from ..labels import plural, quote, shorten, visible
 from ..pipeline.piece import Piece
 from ..pipeline.results import Stages, Targets, Tokenization, Trace, stage_outputs
-from ..schemes.lexicon import Entry
+from ..schemes.lexicon import Entry, Lexicon
 from ..schemes.rank_merge import worth
 from ..schemes.scheme import Step
 from ..stats.datasets import Dataset
 from ..stats.disagreement import Disagreement
 from ..tokenizer import Tokenizer
 from ..vocabulary import Family, Vocabulary
-from .flow import Flow, legend
-from .markup import (
-    Content,
-    Html,
-    badge,
-    captioned,
-    chips,
-    div,
-    fitting,
-    grid,
-    join,
-    left_out,
-    note,
-    sentence,
-    span,
-    tag,
-)
-from .player import with_why_not_one
-from .step_diagrams import MAX_SYMBOLS, Excerpt, diagram_of, draw_diagram, excerpt_around
+from .controls import button
+from .flow import Flow, row_names
+from .markup import Content, Html, captioned, chips, div, fitting, grid, join, left_out, note, sentence, span, tag, when
+from .player import pane
+from .step_diagrams import excerpt_around
 
-MAX_CHARACTERS, MAX_PIECES, MAX_REASONS, MAX_PARTS = 2000, 8, 10, 120
+MAX_CHARACTERS, MAX_PIECES, MAX_REASONS, MAX_PARTS = 2000, 8, 30, 120
 
 
-def token_rows(alignment: Alignment, limit: int = MAX_CHARACTERS) -> Content:
+def token_rows(alignment: Alignment, limit: int = MAX_CHARACTERS, mode: str = "text") -> Html:
     """The tokenizers' names and totals, and their tokens for the beginning of the text."""
     text, rows = alignment.text, alignment.tokenizations
     reach = max(row.reach for row in rows)
@@ -51,79 +37,57 @@ def token_rows(alignment: Alignment, limit: int = MAX_CHARACTERS) -> Content:
     near = alignment.near((0, count + 200 if count < reach else len(text)))
     if count == reach < len(text):
         near = Alignment([replace(row, text=text[:reach]) for row in near.tokenizations])
+    names = row_names([row.name for row in rows])
+    heads = [(span("name", name), " ", span("count", str(row.counts))) for name, row in zip(names, rows)]
     return join(
-        legend(alignment.names, [str(row.counts) for row in rows]),
-        Flow(near, (0, count)).draw(),
+        Flow(near, (0, count), mode).draw(heads),
         left_out(reach - count, "characters"),
         note(f"max_length cut off the last {plural(len(text) - reach, 'character')}.") if reach < len(text) else None,
     )
 
 
-def draw_tokenization(tokens: Tokenization) -> Content:
-    return token_rows(Alignment([tokens]))
-
-
-def _reasons(alignment: Alignment, segment: Segment) -> Html:
-    text = quote(visible(alignment.text[segment.start : segment.end][:60]))
-    place = sentence(f"At {text}. ") if segment.end > segment.start else None
-    lines = []
-    for pair in alignment.pair_differences(segment)[: fitting(MAX_REASONS)]:
-        names = badge(pair.a), badge(pair.b)
-        reason = sentence(reason_for(alignment, pair).explanation(names))
-        lines.append(
-            div("", sentence(f"{names[0]} and {names[1]}. "), reason) if len(alignment.tokenizations) > 2 else reason
-        )
-    return div("why", place, lines, left_out(len(alignment.pair_differences(segment)) - len(lines), "reasons"))
+def _reasons(alignment: Alignment) -> Iterator[Html]:
+    for segment in alignment.disputed:
+        text = alignment.text[segment.start : segment.end][:60]
+        for pair in alignment.pair_differences(segment):
+            names = alignment.short_names[pair.a], alignment.short_names[pair.b]
+            both = " and ".join(names) if len(alignment.tokenizations) > 2 else "they"
+            lead = f"Why {both} differ" + when(text, f" at {quote(visible(text))}")
+            reason = reason_for(alignment, pair).explanation(names)
+            yield div("reason section", div("lead", sentence(f"{lead}. ")), sentence(reason))
 
 
 def draw_comparison(comparison: Comparison) -> Content:
+    """With the first reason, and the others folded."""
     alignment = comparison.alignment
-    disputed = alignment.disputed
-    reasons = [_reasons(alignment, segment) for segment in disputed[: fitting(MAX_REASONS)]]
-    same = "The tokenizers cut this text in the same places."
-    if len({len(tokens.ids) for tokens in alignment.tokenizations}) > 1:
-        same += " Their counts differ by text that one of them drops by design."
-    return (
-        token_rows(alignment),
-        reasons,
-        left_out(len(disputed) - len(reasons), "differences"),
-        None if disputed else note(same),
-    )
+    if not alignment.disputed:
+        counts_differ = len({len(tokens.ids) for tokens in alignment.tokenizations}) > 1
+        but = when(counts_differ, " Their counts differ by text that one of them drops by design.")
+        return token_rows(alignment), note("The tokenizers cut this text in the same places." + but)
+    first, *others = islice(_reasons(alignment), fitting(MAX_REASONS))
+    more = sum(len(alignment.pair_differences(segment)) for segment in alignment.disputed) - 1
+    folded = tag("summary", "key", plural(more, "more reason")), others, left_out(more - len(others), "reasons")
+    return token_rows(alignment), first, tag("details", "section", folded) if more else None
 
 
-def _options(step: Step, excerpt: Excerpt) -> Iterator[Content]:
-    candidates = (each for each in step.candidates if each.end > excerpt.start and each.start < excerpt.end)
-    for each in islice(candidates, 30):
-        value = step.value_of(each)
-        yield (
-            span("option won" if each.won else "option", tag("bdi", "", each.label[:60]), " ", span("value", value)),
-            " ",
-        )
+def _option(label: str, value: str, look: str = "") -> Content:
+    return span(f"option {look}", tag("bdi", "", label[:60]), " ", span("small", value)), " "
 
 
-def _traced_piece(tokens: Tokenization, piece: Piece, is_alone: bool) -> Html:
+def _step(step: Step, is_short: bool) -> Html:
+    candidates = step.candidates[:30] if is_short else ()
+    options = (_option(each.label, step.value_of(each), when(each.won, "won")) for each in candidates)
+    return tag("li", "step", sentence(step.explanation), div("", options))
+
+
+def _traced_piece(tokens: Tokenization, piece: Piece) -> Html:
     record = piece.record
-    excerpt = excerpt_around(record, record.matches[0].start, record.matches[0].end)
-    diagram = with_why_not_one(diagram_of(excerpt), tokens, piece, excerpt, "This tokenizer")
-    steps = excerpt.steps[: fitting(MAX_SYMBOLS)] if diagram.marks else []
-    listing = (
-        tag(
-            "li",
-            "step",
-            sentence(step.explanation),
-            div("", _options(step, excerpt) if len(record.piece) < 200 else None),
-        )
-        for step in steps
-    )
-    summary = tag("summary", "key", f"{plural(len(steps), 'step')}, with their candidates. {diagram.key}")
-    return div(
-        "pane",
-        draw_diagram(diagram, excerpt, live=False),
-        div("sentence", sentence(diagram.sentences[diagram.still])),
-        tag("details", "", summary, tag("ol", "", listing), open=is_alone) if steps else None,
-        left_out(len(record.steps) - len(steps), "steps of this piece"),
-        style=f"flex-basis:{max(300, 20 * excerpt.size)}px",
-    )
+    steps = excerpt_around(record, record.matches[0]).steps[: fitting(MAX_PARTS)]
+    listing = tag("ol", "", (_step(step, is_short=len(record.piece) < 200) for step in steps))
+    summary = tag("summary", "key", f"{plural(len(steps), 'step')}, with their candidates")
+    details = tag("details", "", summary, listing, open=len(tokens.pieces) == 1) if steps else None
+    more = left_out(len(record.steps) - len(steps), "steps of this piece")
+    return pane("", tokens, piece, record.matches[0], False, details, more)
 
 
 def draw_trace(trace: Trace) -> Content:
@@ -133,7 +97,7 @@ def draw_trace(trace: Trace) -> Content:
         if not piece.is_added and piece.record.matches:
             distinct_pieces.setdefault(piece.text, piece)
     shown = islice(distinct_pieces.values(), fitting(MAX_PIECES))
-    panes = [_traced_piece(tokens, piece, is_alone=len(tokens.pieces) == 1) for piece in shown]
+    panes = [_traced_piece(tokens, piece) for piece in shown]
     more = left_out(len(distinct_pieces) - len(panes), "distinct pieces")
     return token_rows(Alignment([tokens])), div("panes", panes), more
 
@@ -158,10 +122,9 @@ def draw_stages(stages: Stages) -> Html:
 
 
 def draw_vocabulary(vocabulary: Vocabulary) -> Html:
-    entries, role = list(vocabulary), vocabulary.lexicon.role
-    spread = entries[:: max(1, len(entries) // 30)] if len(entries) > 60 else entries
-    listed = (captioned(id, role(id), label[:40], f"id {id}") for id, _, label in spread)
-    return join(div("cell", listed), left_out(len(entries) - len(spread), "tokens"))
+    ids = sorted(vocabulary.lexicon.spellings)
+    spread = ids[:: len(ids) // 30] if len(ids) > 60 else ids
+    return join(token_list(vocabulary.lexicon, spread), left_out(len(ids) - len(spread), "tokens"))
 
 
 def draw_tokenizer(tok: Tokenizer) -> Html:
@@ -223,16 +186,18 @@ def draw_dataset(dataset: Dataset) -> Content:
 
 
 MAX_DEPTH, MAX_CHILDREN = 10, 60
-_THREE_LINES = "height:52px;line-height:1.2"
-
-Link = Callable[[Content, int], Content]  # makes what is drawn of a token lead to that token
 
 
-def _unlinked(drawn: Content, id: int) -> Content:
-    return drawn
+def to_family(drawn: Content, id: int, live: bool) -> Content:
+    return button(drawn, "family", id, "bare") if live else drawn
 
 
-def family_page(family: Family, page: int, link: Link) -> Content:
+def token_list(lexicon: Lexicon, ids: Iterable[int], live: bool = False) -> Html:
+    entries = ((id, captioned(id, lexicon.role(id), shorten(lexicon.label_of[id], 30), str(id))) for id in ids)
+    return div("cell", (to_family(entry, id, live) for id, entry in entries))
+
+
+def family_page(family: Family, page: int, live: bool) -> Content:
     """The tree, and one page of the tokens that were built from this one."""
     lexicon = family.lexicon
     if lexicon.merges is None:
@@ -244,38 +209,31 @@ def family_page(family: Family, page: int, link: Link) -> Content:
         look = "c0" if merge else "plain"
         rank = div("small", worth(lexicon, merge.rank)) if merge else None
         drawn = div("", tag("bdi", "", shorten(token.label))), div("small", f"id {token.id}"), rank
-        node = div(f"bar {'won' if depth == 0 else look} knot", link(drawn, token.id), style=_THREE_LINES)
+        node = div(f"bar {'won' if depth == 0 else look} knot", to_family(drawn, token.id, live))
         if merge is None:
             return div("branch", node)
         if depth == MAX_DEPTH:
             return div("branch", node, div("key", "…"))
         return div("branch", node, div("twigs", tree(merge.left, depth + 1), tree(merge.right, depth + 1)))
 
-    def child(token: Entry) -> Html:
-        drawn = chips([(token.id, "ordinary", shorten(token.label))]), span("small", str(token.id))
-        return span("entry cell", link(drawn, token.id))
-
     children = family.builds[page * MAX_CHILDREN : (page + 1) * MAX_CHILDREN]
     return (
         div("title", f"Built by {plural(len(built), 'merge')}"),
         div("scroll", div("twigs tree", tree(family.token, 0))),
         div("title", f"Merged into {plural(len(family.builds), 'later token')}"),
-        div("", (child(each.token) for each in children)),
+        token_list(lexicon, (each.token.id for each in children), live),
     )
 
 
 def draw_family(family: Family) -> Content:
-    return family_page(family, 0, _unlinked), left_out(len(family.builds) - MAX_CHILDREN, "tokens")
+    return family_page(family, 0, live=False), left_out(len(family.builds) - MAX_CHILDREN, "tokens")
 
 
 def draw_question(
     question: Question, between: Callable[[int], Content] = lambda place: " ", heading: str = ""
 ) -> Content:
     parts = ((between(at) if at else None, span("token plain", part)) for at, part in enumerate(question.parts))
-    facts = (
-        (span("word", span("option", tag("bdi", "", label), " ", tag("b", "", value))), " ")
-        for label, value in question.puzzle.facts
-    )
+    facts = (_option(label, value) for label, value in question.puzzle.facts)
     return (
         div("title", heading, question.prompt),
         div("cell section", parts),
@@ -286,12 +244,8 @@ def draw_question(
 def draw_sheet(sheet: Worksheet) -> Content:
     """With a line for each answer, so that it can be printed."""
     questions = (
-        div(
-            "question",
-            draw_question(question, heading=f"{number}. "),
-            div("blank", span("key", question.puzzle.how_to_answer)),
-        )
-        for number, question in enumerate(sheet.questions, 1)
+        div("question", draw_question(each, heading=f"{number}. "), div("blank key", each.puzzle.how_to_answer))
+        for number, each in enumerate(sheet.questions, 1)
     )
     return (
         div("title", "Questions for ", tag("bdi", "", sheet.student)),

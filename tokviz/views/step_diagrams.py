@@ -1,7 +1,8 @@
 """A step diagram: one picture for all the steps of a piece, on a grid with a column for each symbol.
 
-Each mark is drawn once, with the steps at which its look changes. player.js applies those changes. A new scheme gets
-`_tries`, which draws any step's candidates.
+It has a slide before the first step, one for each step, and one for the result. Each mark is drawn once, with the
+slides at which its look changes, and player.js applies those changes. A new scheme gets `_tries`, which draws any
+step's candidates.
 """
 
 import re
@@ -9,28 +10,23 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, groupby
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..labels import Sentence, plural, reads_right_to_left
 from ..schemes.greedy_trie import Walk
 from ..schemes.lexicon import GAP, Match
-from ..schemes.rank_merge import MergeStep, pairs_on, with_gaps, worth
-from ..schemes.scheme import Record, Step, replay
+from ..schemes.rank_merge import MergeStep, pairs_on, worth
+from ..schemes.scheme import Record, Step
 from ..schemes.unigram import Arrival, ReadBack, shown
 from .markup import Html, div, paint, span, tag, when
 
-WHOLE_PIECE = 48  # symbols, up to which a piece or a word is shown whole
-CHUNK = 18  # symbols shown of anything longer
+WHOLE_PIECE = 300  # symbols, up to which a piece is drawn whole
+PART = 40  # symbols drawn of a longer one
 
 
-@lru_cache(maxsize=4)
-def _by_end(record: Record) -> list[tuple[int, int]]:
-    return sorted((step.end, order) for order, step in enumerate(record.steps))
-
-
-@dataclass
+@dataclass(frozen=True)
 class Excerpt:
     """The part of a record between two cuts of its result. What happened inside it can be told alone."""
 
@@ -38,13 +34,19 @@ class Excerpt:
     start: int
     end: int
 
-    def __post_init__(self) -> None:
-        self.initial, self.result = self.inside(self.record.initial), self.inside(self.record.matches)
-        # A long piece is not searched whole: only the steps that end here, and the last, which may sum all up.
-        index = _by_end(self.record)
-        near = index[bisect_left(index, (self.start, 0)) : bisect_left(index, (self.end + 1, 0))]
-        orders = sorted({order for _, order in [*near, *index[-1:]]})
-        self.steps = [self.record.steps[order] for order in orders if self._tells(self.record.steps[order])]
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Those that end in it, and any that sums up the whole piece."""
+        start, end = self.start, self.end
+        return [
+            step
+            for step in self.record.steps
+            if start < step.end <= end or step.start == step.end == start or step.start <= start < end <= step.end
+        ]
+
+    @property
+    def result(self) -> list[Match]:
+        return self.inside(self.record.matches)
 
     @property
     def size(self) -> int:
@@ -54,50 +56,29 @@ class Excerpt:
     def is_whole(self) -> bool:
         return self.size == len(self.record.piece)
 
-    def _tells(self, step: Step) -> bool:
-        ends_here = self.start < step.end <= self.end or (step.start, step.end) == (self.start, self.start)
-        return ends_here or (step.start <= self.start and step.end >= self.end)
-
     def inside(self, matches: Sequence[Match]) -> list[Match]:
         first, last = (bisect_left(matches, at, key=lambda match: match.start) for at in (self.start, self.end))
         return list(matches[first:last])
 
     def outcome(self) -> Sentence:
         kept = [match for match in self.result if match.id != GAP]
-        result = (
-            f"The result is {self.record.quoted_cut(kept)}: {plural(len(kept), 'token')}."
-            if kept
-            else "It has no token."
-        )
-        return Sentence.of([result, when(len(kept) < len(self.result), "Text with no token is lost.")])
+        subject = "The result is" if self.is_whole else f"The piece has over {WHOLE_PIECE} symbols. This part of it is"
+        cut = f"{subject} {self.record.quoted_cut(kept)}: {plural(len(kept), 'token')}." if kept else "It has no token."
+        return Sentence.of([cut, when(len(kept) < len(self.result), "Text with no token is lost.")])
 
 
-def excerpt_around(record: Record, start: int, end: int) -> Excerpt:
-    """The whole piece if it is short. Else the word in it that holds these symbols, or a few tokens around them."""
-    piece = record.piece
-    if len(piece) <= WHOLE_PIECE:
-        return Excerpt(record, 0, len(piece))
-    space = record.lexicon.write(b" ") or " "
-    low = max(0, piece.rfind(space, 0, start + 1))
-    high = piece.find(space, end) if space in piece[end : end + WHOLE_PIECE] else len(piece)
-    if high - low > WHOLE_PIECE:
-        low, high = start - start % CHUNK, end + -end % CHUNK
-    first = bisect_left(record.matches, low, key=lambda match: match.start)
-    last = bisect_right(record.matches, high, key=lambda match: match.end)
-    tokens = record.matches[first:last]
-    return (
-        Excerpt(record, min(start, tokens[0].start), max(end, tokens[-1].end))
-        if tokens
-        else Excerpt(record, start, end)
-    )
-
-
-GONE = "gone"
-ROOMY = 14  # symbols, up to which there is room for small print under a single one
+def excerpt_around(record: Record, token: Match) -> Excerpt:
+    """The whole piece or, if that is too long, some tokens around this one."""
+    if len(record.piece) <= WHOLE_PIECE:
+        return Excerpt(record, 0, len(record.piece))
+    low = token.start - token.start % PART
+    first = bisect_right(record.matches, low, key=lambda match: match.end)
+    last = bisect_left(record.matches, low + PART, key=lambda match: match.start)
+    return Excerpt(record, record.matches[first].start, record.matches[last - 1].end)
 
 
 class Mark(NamedTuple):
-    row: int
+    row: int  # from 2, as the first is kept for the characters over a piece's bytes
     start: float  # in the piece's symbols; a half is over the cut between two
     end: float
     kind: str
@@ -105,15 +86,20 @@ class Mark(NamedTuple):
     small: str = ""
 
 
-Looks = Mapping[int, str]  # a mark's classes from each of these slides on; before the first it is gone
+GONE = "gone"
+Looks = dict[int, str]  # a mark's class from each of these slides on; before the first it is gone
 
 
 class StepDiagram(NamedTuple):
-    heights: list[int]  # of the rows, in pixels
+    heights: list[int]  # of the rows from 2, in pixels
     marks: list[tuple[Mark, Looks]]
-    sentences: list[str]  # one for each step, and one for the result
-    key: str = ""  # how to read it
+    sentences: list[str]  # one for each slide
+    key: str = ""  # how to read it; the first slide says so too
     still: int = -1  # the slide to show where there can be only one
+
+
+TOKEN_ROW, LOW_ROW, NUMBER_ROW, COLUMN = 32, 25, 20, 34  # pixels; a column may grow
+_BYTES = re.compile("‹([0-9A-F ]+)›")
 
 
 def _mark(mark: Mark, looks: Looks, excerpt: Excerpt, slide: int, live: bool) -> Html | None:
@@ -122,123 +108,113 @@ def _mark(mark: Mark, looks: Looks, excerpt: Excerpt, slide: int, live: bool) ->
     if look == GONE and not live:
         return None
     start, end = max(mark.start, excerpt.start) - excerpt.start, min(mark.end, excerpt.end) - excerpt.start
-    label, kind = mark.label, mark.kind
-    if (
-        kind.startswith("bar") and end - start <= 1 and len(label) > 2
-    ):  # a byte or an invisible character must fit one column
-        label, kind = label.strip("‹›").removeprefix("U+"), kind + " narrow"
-    if re.fullmatch("‹[0-9A-F ]+›", label):
-        label = label[1:-1]
-    crowded = kind == "bar low" and len(label) + 0.8 * len(mark.small) > 4 * (end - start)
-    changes = None
-    if live and len(looks) > 1:
-        changes = ",".join(f"{first}:{each}" for first, each in sorted(looks.items()))
+    label = mark.label
+    if only_bytes := _BYTES.fullmatch(label):
+        label = "" if mark.small else only_bytes[1]  # a merge's bytes stand just above it
     return div(
-        f"{kind} {look}",
-        tag("bdi", "", label),
-        span("small", mark.small) if mark.small and not crowded else None,
+        f"{mark.kind} {look}",
+        label if label.isascii() else tag("bdi", "", label),
+        span("small", mark.small) if mark.small else None,
         style=f"grid-row:{mark.row};grid-column:{int(2 * start) + 1} / {int(2 * end) + 1}",
-        data_looks=changes,
+        data_looks=",".join(f"{first}:{each}" for first, each in sorted(looks.items())) if looks.keys() - {0} else None,
     )
 
 
-def draw_diagram(diagram: StepDiagram, excerpt: Excerpt, live: bool) -> Html | None:
-    """Live, it starts at its first step. It is as wide as there is room for, up to a comfortable size."""
+def _characters(excerpt: Excerpt) -> Iterator[tuple[Mark, Looks]]:
+    """Over the bytes of a character that has several, that character."""
+    record = excerpt.record
+    data = record.lexicon.read(record.piece[excerpt.start : excerpt.end]) if record.lexicon.byte_level else b""
+    for found in re.finditer(rb"[\xc0-\xff][\x80-\xbf]+", data):
+        start, end = excerpt.start + found.start(), excerpt.start + found.end()
+        yield Mark(1, start, end, "bar low", record.text(start, end)), {0: "character"}
+
+
+def draw_diagram(diagram: StepDiagram, excerpt: Excerpt, live: bool, near: int = 0) -> Html | None:
+    """Its columns are as wide as its labels need. Where they do not fit, it opens scrolled to the symbol `near`."""
     if not diagram.marks:
         return None
     slide = 0 if live else diagram.still % len(diagram.sentences)
-    size = excerpt.size
-    rows = " ".join(f"{height}px" for height in diagram.heights)
-    style = f"grid-template-columns:repeat({2 * size}, 1fr);grid-template-rows:{rows};"
-    style += f"min-width:{10 * size}px;max-width:{40 * size}px"
-    direction = "rtl" if reads_right_to_left(excerpt.record.text(excerpt.start, excerpt.end)) else None
-    marks = (_mark(mark, looks, excerpt, slide, live) for mark, looks in diagram.marks)
-    return div("scroll", div("board" + when(size > ROOMY, " tight"), marks, style=style, dir=direction))
+    characters = list(_characters(excerpt))
+    rows = " ".join(f"{height}px" for height in [LOW_ROW if characters else 0, *diagram.heights])
+    columns = f"grid-template-columns:repeat({2 * excerpt.size}, 1fr);min-width:{COLUMN * excerpt.size}px"
+    marks = (_mark(mark, looks, excerpt, slide, live) for mark, looks in [*characters, *diagram.marks])
+    return div(
+        "scroll",
+        div("board", marks, style=f"{columns};grid-template-rows:{rows}"),
+        dir="rtl" if reads_right_to_left(excerpt.record.text(excerpt.start, excerpt.end)) else None,
+        data_near=f"{(near - excerpt.start) / excerpt.size:.1f}" if excerpt.size > 20 else None,
+        tabindex=0,
+    )
 
 
-MAX_SYMBOLS = 130
-MAX_TRIES = 6
-TOKEN_ROW, SMALL_ROW = 28, 16  # pixels
+def _token_mark(record: Record, row: int, token: Match) -> Mark:
+    """A character's fallback bytes all lie in one place, and so share one mark."""
+    if record.lexicon.role(token.id) == "fallback":
+        return Mark(row, token.start, token.end, "bar", record.text(token.start, token.end), "bytes")
+    return Mark(row, token.start, token.end, "bar", record.name(token))
 
 
-def _row_height(rows: int) -> int:
-    """Many rows are drawn lower, so that a diagram stays in view."""
-    return max(15, min(22, 126 // max(1, rows)))
+def _finished(excerpt: Excerpt, row: int) -> dict[Mark, str]:
+    """The tokens of the result, with their colours."""
+    record = excerpt.record
+    colours = paint((token.id, "gap" if token.id == GAP else record.lexicon.role(token.id)) for token in excerpt.result)
+    return {_token_mark(record, row, token): colour for token, colour in zip(excerpt.result, colours)}
 
 
-def _number_rows(excerpt: Excerpt) -> int:
-    """Where symbols stand close, the numbers over them take turns in several rows."""
-    return min(4, 1 + (excerpt.size - 1) // 12)
-
-
-def _token_marks(record: Record, row: int, tokens: Sequence[Match]) -> dict[Mark, str]:
-    """Tokens with their colours. A character's fallback bytes share one mark."""
-    marks = {}
-    groups = [list(group) for _, group in groupby(tokens, key=lambda token: (token.start, token.end))]
-    for group, look in zip(groups, paint((group[0].id, record.lexicon.role(group[0].id)) for group in groups)):
-        token = group[0]
-        label = record.name(token) if len(group) == 1 else record.text(token.start, token.end)
-        marks[Mark(row, token.start, token.end, "bar", label, when(len(group) > 1, f"×{len(group)}"))] = look
-    return marks
-
-
-def _as_changes(slides: Sequence[Mapping[Mark, str]]) -> list[tuple[Mark, Looks]]:
-    """From the marks of each slide with their looks, each mark with the slides at which its look changes."""
-    changes: dict[Mark, dict[int, str]] = defaultdict(dict)
-    previous: Mapping[Mark, str] = {}
-    for at, slide in enumerate(slides):
-        for mark in [*slide, *(mark for mark in previous if mark not in slide)]:
-            if slide.get(mark) != previous.get(mark):
-                changes[mark][at] = slide.get(mark, GONE)
-        previous = slide
-    return list(changes.items())
+_AT_REST = {"rank": "waiting", "bar": "plain"}
 
 
 def _rank(record: Record, rank: float | None) -> str:
-    return "–" if rank is None else worth(record.lexicon, rank).partition(" ")[2].replace(",", "")
+    return "–" if rank is None else worth(record.lexicon, rank).partition(" ")[2]
 
 
-def _before_merge(excerpt: Excerpt, tokens: list[Match], step: MergeStep | None) -> dict[Mark, str]:
-    """The tokens with a rank over each pair, and the two that are about to join."""
-    record, lanes = excerpt.record, _number_rows(excerpt)
-    slide = _token_marks(record, lanes + 1, with_gaps(tokens, excerpt.initial))
-    for mark in slide:
-        if step and mark.start == step.left.start:
-            slide[mark] += " joins-next"
-        elif step and mark.start == step.right.start:
-            slide[mark] += " joins-previous"
-    for pair, right in zip(pairs_on(record, tokens, step.left if step else None), tokens[1:]):
-        if right.start > pair.start:
-            badge = Mark(
-                1 + right.start % lanes, right.start - 0.5, right.start + 0.5, "rank", _rank(record, pair.value)
-            )
-            slide[badge] = "won" if pair.won else "waiting"
-    return slide
+def _with_ranks(record: Record, tokens: Sequence[Match]) -> list[Mark]:
+    """Some neighbouring tokens, with a rank over each pair."""
+    ranks = (
+        Mark(2, right.start - 0.5, right.start + 0.5, "rank", _rank(record, pair.value).replace(",", ""))
+        for pair, right in zip(pairs_on(record, tokens), tokens[1:])
+        if right.start > pair.start
+    )
+    return [*ranks, *(_token_mark(record, 3, token) for token in tokens)]
 
 
 def _merges(excerpt: Excerpt) -> StepDiagram:
     """The tokens so far, and below them every merge, faint until it is reached."""
-    record, lanes = excerpt.record, _number_rows(excerpt)
+    record = excerpt.record
     steps = [step for step in excerpt.steps if isinstance(step, MergeStep)]
-    slides = [
-        _before_merge(excerpt, replay(excerpt.initial, steps[:done]), step) for done, step in enumerate([*steps, None])
-    ]
-    marks = _as_changes(slides)
+    symbols = excerpt.inside(record.initial)
+    tokens = [token for token in symbols if token.id != GAP]
+    looks: dict[Mark, Looks] = defaultdict(dict)
+    looks |= {_token_mark(record, 3, token): {0: "gap"} for token in symbols if token.id == GAP}
+    looks |= {mark: {0: _AT_REST[mark.kind]} for mark in _with_ranks(record, tokens)}
     depths: dict[Match, int] = {}
-    for turn, step in enumerate(steps):
-        (token,) = step.made
-        depths[token] = 1 + max(depths.get(step.left, 0), depths.get(step.right, 0))
-        rank = when(excerpt.size <= ROOMY or token.length >= 8, _rank(record, step.rank))
-        mark = Mark(lanes + 2 + depths[token], token.start, token.end, "bar low", record.name(token), rank)
-        marks.append((mark, {0: "faint", turn: "won", turn + 1: "plain"}))
-    depth = max(depths.values(), default=0)
+    for slide, step in enumerate(steps, 1):
+        at, (new,) = tokens.index(step.left), step.made
+        before = _with_ranks(record, tokens[max(0, at - 1) : at + 3])
+        for mark in _with_ranks(record, tokens[at : at + 2]):
+            looks[mark][slide] = "won"
+        tokens[at : at + 2] = [new]
+        after = _with_ranks(record, tokens[max(0, at - 1) : at + 2])
+        for mark in [*before, *after]:
+            if (mark in before) != (mark in after):
+                looks[mark][slide + 1] = _AT_REST[mark.kind] if mark in after else GONE
+        depths[new] = 1 + max(depths.get(step.left, 0), depths.get(step.right, 0))
+        merge = Mark(3 + depths[new], new.start, new.end, "bar low", record.name(new), _rank(record, step.rank))
+        looks[merge] = {1: "faint", slide: "won", slide + 1: "plain"}
+    for mark, colour in _finished(excerpt, 3).items():
+        looks[mark][len(steps) + 1] = colour
+    value, best = ("score", "highest") if record.lexicon.scores else ("rank", "lowest")
+    key = f"Over each pair is its {value}, or – if it cannot merge."
+    opening = f"Start from single {'bytes' if record.lexicon.byte_level else 'characters'}. {key}"
+    opening += when(steps, f" Which is the {best}?")
     ending = Sentence.of([when(len(excerpt.result) > 1 and steps, "No pair left can merge."), excerpt.outcome()])
-    return StepDiagram(
-        [SMALL_ROW] * lanes + [TOKEN_ROW, 4] + [_row_height(depth)] * depth,
-        marks,
-        [*(step.explanation for step in steps), ending],
-        f"Over each pair, its {'score' if record.lexicon.scores else 'rank'} (– cannot merge). Below, the merges.",
-    )
+    heights = [NUMBER_ROW, TOKEN_ROW] + [LOW_ROW] * max(depths.values(), default=0)
+    return StepDiagram(heights, list(looks.items()), [opening, *(step.explanation for step in steps), ending], key)
+
+
+def _symbols(excerpt: Excerpt, row: int) -> dict[Mark, Looks]:
+    places = pairwise(range(excerpt.start, excerpt.end + 1))
+    return {Mark(row, start, end, "bar", excerpt.record.text(start, end)): {0: "plain"} for start, end in places}
 
 
 def _path(excerpt: Excerpt, step: Walk) -> Iterator[Mark]:
@@ -247,50 +223,56 @@ def _path(excerpt: Excerpt, step: Walk) -> Iterator[Mark]:
     for at in range(max(step.start, excerpt.start), min(step.stop, excerpt.end)):
         yield Mark(2, at, at + 1, "node", "●" if at + 1 in ends else "○")
     if step.stop < excerpt.end:
-        yield Mark(2, step.stop, step.stop + 1, "node stop", "✕")
+        yield Mark(2, step.stop, step.stop + 1, "node", "✕")
 
 
-def _tried(step: Step) -> dict[Mark, str]:
-    """A row for each candidate. Of many, those after the first are counted instead."""
-    candidates = step.candidates
-    if len(candidates) > MAX_TRIES:
-        skipped = candidates[1]._replace(label=f"+{len(candidates) - MAX_TRIES + 1}")
-        candidates = [candidates[0], skipped, *candidates[2 - MAX_TRIES :]]
-    marks = {}
-    for row, each in enumerate(candidates, 3):
-        look = "missing" if each.value is None else "plain"
-        marks[Mark(row, each.start, each.end, "bar low", each.label)] = "won" if each.won else look
+MOST_LOSERS = 3
+
+
+def _losers(step: Step) -> dict[Mark, str]:
+    """A row for each candidate that lost, the longest first. Of many, the last row counts the rest."""
+    losers = sorted((each for each in step.candidates if not each.won), key=lambda each: each.start - each.end)
+    drawn = losers if len(losers) <= MOST_LOSERS else losers[: MOST_LOSERS - 1]
+    marks = {
+        Mark(row, each.start, each.end, "bar low try", each.label): "missing" if each.value is None else "plain"
+        for row, each in enumerate(drawn, 5)
+    }
+    if rest := losers[len(drawn) :]:
+        marks[Mark(4 + MOST_LOSERS, rest[0].start, rest[0].end, "more", f"and {len(rest):,} shorter")] = "waiting"
     return marks
 
 
 def _tries(excerpt: Excerpt) -> StepDiagram:
-    """The tokens so far, and under the rest of the piece each candidate that the step weighed."""
+    """The symbols, under them the tokens taken, and under those what else the step weighed."""
     record, steps = excerpt.record, excerpt.steps
+    finished, losers = _finished(excerpt, 4), list(map(_losers, steps))
+    looks: dict[Mark, Looks] = defaultdict(dict, _symbols(excerpt, 3))
+    taken: list[Mark] = []
+    for slide, step in enumerate(steps, 1):
+        path = dict.fromkeys(_path(excerpt, step), "waiting") if isinstance(step, Walk) else {}
+        for mark, look in (path | losers[slide - 1]).items():
+            looks[mark] |= {slide: look, slide + 1: GONE}
+        for token in step.made:
+            while taken and taken[-1].end > token.start:  # a step may take back earlier ones
+                looks[taken.pop()] |= {slide: GONE, slide + 1: GONE}
+            taken.append(mark := _token_mark(record, 4, token))
+            looks[mark] |= {slide: "won", slide + 1: finished.get(mark, "plain")}
+    for mark, colour in finished.items():
+        looks[mark][len(steps) + 1] = colour
     walks = any(isinstance(step, Walk) for step in steps)
-    tried = list(map(_tried, steps))
-    # A walk's candidates all lie within its own token, so those of the other steps can stay in view.
-    faint = dict.fromkeys(chain.from_iterable(tried), "faint") if walks else {}
-    slides = []
-    for done, step in enumerate(steps):
-        slide = faint | _token_marks(record, 1, excerpt.inside(replay((), steps[:done]))) | tried[done]
-        for at in range(max(excerpt.start, step.start), excerpt.end):
-            slide[Mark(1, at, at + 1, "bar", record.text(at, at + 1))] = "plain"
-        if isinstance(step, Walk):
-            slide |= dict.fromkeys(_path(excerpt, step), "waiting")
-        slides.append(slide)
-    slides.append(faint | _token_marks(record, 1, excerpt.result))
-
-    rows = max(map(len, tried), default=0)
-    key = when(rows, "Each try, in order. Dashed ones are not in the vocabulary.")
-    if walks:
-        key = "The walk: ● a token ends here, ○ only a path, ✕ no way on."
+    key = when(walks, "On the walk down the trie, ● is a token, ○ only a path, and ✕ no way on.")
+    key += when(any("missing" in marks.values() for marks in losers), "A dashed try is not in the vocabulary.")
+    opening = Sentence.of(["Start from the beginning.", key, "Which token comes first?"])
+    heights = [NUMBER_ROW if walks else 0, TOKEN_ROW, TOKEN_ROW] + [LOW_ROW] * max(map(len, losers), default=0)
     # The most telling step is one that failed, or else the one with the most to weigh.
-    weights = [("won" not in marks.values(), len(marks), turn) for turn, marks in enumerate(tried) if marks]
+    weights = [
+        (not any(each.won for each in step.candidates), len(step.candidates), slide)
+        for slide, step in enumerate(steps, 1)
+        if losers[slide - 1]
+    ]
     *_, telling = max(weights, default=(False, 0, -1))
-    heights = [TOKEN_ROW, 20 if walks else 4] + [_row_height(rows)] * rows
-    return StepDiagram(
-        heights, _as_changes(slides), [*(step.explanation for step in steps), excerpt.outcome()], key, telling
-    )
+    sentences = [opening, *(step.explanation for step in steps), excerpt.outcome()]
+    return StepDiagram(heights, list(looks.items()), sentences, key, telling)
 
 
 def _lanes(tokens: Iterable[Match]) -> dict[Match, int]:
@@ -311,54 +293,42 @@ def _lattice(excerpt: Excerpt) -> StepDiagram:
     arrivals = [step for step in others if isinstance(step, Arrival)]
     assert isinstance(last, ReadBack)
     best_path = last.paths(excerpt.start, excerpt.end)[0].tokens
-    edges = [
-        (turn, edge) for turn, step in enumerate(arrivals) for edge in step.edges if edge.token.start >= excerpt.start
-    ]
+    edges = [(slide, edge) for slide, step in enumerate(arrivals, 1) for edge in step.edges]
+    edges = [(slide, edge) for slide, edge in edges if edge.token.start >= excerpt.start]
     lanes = _lanes(edge.token for _, edge in edges)
-    top = _number_rows(excerpt)
-    roomy = excerpt.size <= ROOMY
 
     def brief(value: float) -> str:
         return str(int(value)) if last.counting else f"{value:.{1 if value > -100 else 0}f}".replace("-", "−")
 
     marks: list[tuple[Mark, Looks]] = []
-    for turn, edge in edges:
+    for slide, edge in edges:
         token = edge.token
-        kept = edge is arrivals[turn].edges[0]
-        looks = {0: "faint", turn: "won" if kept else "plain chosen", turn + 1: "plain" if kept else "missing"}
+        kept = edge is arrivals[slide - 1].edges[0]
+        looks = {0: "faint", slide: "won" if kept else "rival", slide + 1: "plain" if kept else "missing"}
         if token in best_path:
-            looks[len(arrivals)] = "won"
-        score = when(not last.counting and (roomy or token.length >= 6), brief(edge.score))
+            looks[len(arrivals) + 1] = "won"
+        score = "unknown" if token.id == GAP else when(not last.counting, brief(edge.score))
         kind = "bar stacked" if token.length == 1 else "bar low"
-        marks.append((Mark(top + 1 + lanes[token], token.start, token.end, kind, record.name(token), score), looks))
+        marks.append((Mark(3 + lanes[token], token.start, token.end, kind, record.name(token), score), looks))
         if kept:
-            total = brief(shown(edge.total, last.counting))
-            badge = Mark(1 + token.end % top, token.end - 1, token.end, "rank", total)
-            marks.append((badge, {turn: "won", turn + 1: "waiting"}))
-    count = 1 + max(lanes.values())
-    heights = [SMALL_ROW] * top + [30 if roomy else 22] + [_row_height(count)] * (count - 1)
+            total = Mark(2, token.end - 1, token.end, "rank", brief(shown(edge.total, last.counting)))
+            marks.append((total, {slide: "won", slide + 1: "waiting"}))
+    key = "Above each place, the best total so far. A dashed token lost."
+    opening = f"Here is every token that fits. {key} Which path will win?"
     ending = last.explanation if excerpt.is_whole else excerpt.outcome()
-    key = "On top, the best total so far. Below, every token that fits; dashed ones lost."
-    return StepDiagram(heights, marks, [*(step.explanation for step in arrivals), ending], key)
+    heights = [NUMBER_ROW, TOKEN_ROW + 6] + [LOW_ROW] * max(lanes.values())
+    return StepDiagram(heights, marks, [opening, *(step.explanation for step in arrivals), ending], key)
 
 
-_PICTURES: dict[type[Step], Callable[[Excerpt], StepDiagram]] = {MergeStep: _merges, Arrival: _lattice}
+_PICTURES: Mapping[type[Step], Callable[[Excerpt], StepDiagram]] = {MergeStep: _merges, Arrival: _lattice}
 
 
+@lru_cache(maxsize=8)
 def diagram_of(excerpt: Excerpt) -> StepDiagram:
-    record = excerpt.record
-    if excerpt.size > MAX_SYMBOLS:
+    if excerpt.size > WHOLE_PIECE:  # one token, such as an unknown word
         return StepDiagram(
-            [], [], [Sentence.of([f"At {excerpt.size:,} symbols this is too long to draw.", excerpt.outcome()])]
+            [], [], [Sentence.of([*(step.explanation for step in excerpt.steps[-1:]), excerpt.outcome()])]
         )
-    if excerpt.steps:
-        draw = next((draw for kind, draw in _PICTURES.items() if isinstance(excerpt.steps[0], kind)), _tries)
-    else:
-        draw = _merges if len(record.initial) > 1 else _tries
-    diagram = draw(excerpt)
-    notes = [diagram.key]
-    if record.lexicon.byte_level and not record.lexicon.read(record.piece[excerpt.start : excerpt.end]).isascii():
-        notes.append("Boxes such as C3 are single bytes.")
-    if not excerpt.is_whole:
-        notes.append("This is part of a longer piece.")
-    return diagram._replace(key=" ".join(notes).strip())
+    if not excerpt.steps:
+        return _merges(excerpt) if len(excerpt.record.initial) > 1 else _tries(excerpt)
+    return next((draw for kind, draw in _PICTURES.items() if isinstance(excerpt.steps[0], kind)), _tries)(excerpt)

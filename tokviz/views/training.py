@@ -2,7 +2,7 @@
 
 import re
 from heapq import nlargest
-from itertools import islice
+from itertools import chain, islice
 
 from ..comparison.alignment import Alignment, Item
 from ..labels import plural, shorten
@@ -11,12 +11,12 @@ from ..tokenizer import Tokenizer
 from ..training.history import Merge, Training
 from ..training.merge_queue import Candidate
 from ..training.settings import WordCounts
-from .export import MAX_PAGE, as_changes
+from .controls import START, step_controls
+from .export import MAX_PAGE, MAX_SCREENS, packed, page
 from .flow import Flow
 from .markup import Content, Html, chips, div, grid, join, left_out, note, sentence, span, tag, when
-from .player import controls, stepper
 
-EXCERPT = 200  # bytes shown of the corpus's beginning
+EXCERPT = 140  # bytes shown of the corpus's beginning
 CONTEXT = 18  # and on each side of the new token, where it stands further on
 MARGIN = 40  # characters that are tokenized, but not shown, on each side of those
 MAX_LOOKS = 20  # places at which the new token is looked for
@@ -26,47 +26,38 @@ MAX_TRIED = 200
 NEWEST = 10
 CURVE_POINTS = 40
 MAX_ROWS = 12
-MAX_SLIDES = 1000
 
 
 def _meters(rows: list[tuple[str, float, str, str]]) -> Html:
     """Horizontal bars, each a label, a value, a caption and a look."""
     longest = max((value for _, value, _, _ in rows), default=0) or 1
-    cells = (
-        (
-            tag("bdi", "quoted", shorten(label, 24)),
-            div(
-                "gauge",
-                div(f"meter {look}", style=f"width:{max(1, round(90 * value / longest))}px"),
-                span("key", caption),
-            ),
-        )
-        for label, value, caption, look in rows
-    )
-    return div("meters", cells, style="grid-template-columns:auto auto")
+    cells: list[Html] = []
+    for label, value, caption, look in rows:
+        meter = div(f"meter {look}", style=f"width:{max(1, round(70 * value / longest))}px")
+        cells += [tag("bdi", "quoted", shorten(label, 24)), div("gauge", meter, span("key", caption))]
+    return div("meters", cells)
 
 
 def _contest(training: Training, step: int) -> Content:
+    """At the start it names the first step's best pairs, and does not yet tell which wins."""
     if training.rounds:
-        dropped = training.rounds[step].dropped[:6]
-        rows = [(label, max(0, loss), f"loss {loss:.1f}", "c1") for label, loss in dropped]
-        return div("title", "Dropped, the most useful first"), _meters(rows)
-    merge = training.merges[step]
+        dropped = training.rounds[step].dropped[:6] if step > START else ()
+        rows = [(label, max(0, loss), f"loss {loss:.1f}", "plain") for label, loss in dropped]
+        return div("title", "Dropped, the most useful first" if rows else "Nothing dropped yet"), _meters(rows)
+    merge, by_likelihood = training.merges[max(0, step)], training.settings.method.by_likelihood
     candidates: list[Merge | Candidate] = [merge, *merge.runners_up]
     rows = []
     for each in candidates:
-        tied = merge.tie and each.score == merge.score
-        caption = f"{each.count:,}"
-        if training.settings.method.by_likelihood:
-            caption += f", score {each.score:.3g}"
-        if each is merge:
-            caption += " ← merged"
-        if tied:
-            caption += ", tie"
-        look = "c1" if tied else "plain"
+        caption = f"{each.count:,}" + when(by_likelihood, f", score {each.score:.3g}")
+        caption += when(each is merge, " ← merged") + when(merge.tie and each.score == merge.score, ", tie")
         pair = " + ".join(shorten(half, 10) for half in each.labels)
-        rows.append((pair, each.score, caption, "won" if each is merge else look))
-    return div("title", "Pair counts"), _meters(rows)
+        rows.append((pair, each.score, caption, "won" if each is merge else "plain"))
+    if step == START:
+        rows = sorted((pair, 0, "?", "plain") for pair, *_ in rows)
+    if not by_likelihood:
+        return div("title", "Pair counts"), _meters(rows)
+    score = "Score = the pair's count ÷ (left's count × right's count), so rare tokens that keep together win."
+    return div("title", "Pair counts, with a bar for the score"), _meters(rows), note(score)
 
 
 def _curve(training: Training, done: int) -> Content:
@@ -74,9 +65,7 @@ def _curve(training: Training, done: int) -> Content:
     steps = sorted({round(at * (len(counts) - 1) / CURVE_POINTS) for at in range(CURVE_POINTS + 1)})
     ratios = [training.bytes / max(1, counts[at]) for at in steps]
     bars = (
-        div(
-            "column " + ("won" if at <= done else "ahead"), style=f"height:{max(1, round(110 * ratio / max(ratios)))}px"
-        )
+        div("pillar " + ("won" if at <= done else "ahead"), style=f"height:{max(1, round(50 * ratio / max(ratios)))}px")
         for at, ratio in zip(steps, ratios)
     )
     now = f"{training.bytes / max(1, counts[done]):.2f} bytes per token"
@@ -99,7 +88,7 @@ def _tokens(tok: Tokenizer, text: str, new: int | None, window: Range | None = N
     start -= opening
     end -= opening
     is_lit = any(token.id == new and start < token.end and token.start < end for token in tokens)
-    return Flow(Alignment([tokens]), (start, min(end, len(tokens.text))), lit=lit_look).draw(), is_lit
+    return Flow(Alignment([tokens]), (start, min(end, len(tokens.text))), look=lit_look).draw(), is_lit
 
 
 def _sought(tok: Tokenizer, id: int) -> re.Pattern[str]:
@@ -137,13 +126,13 @@ def _words(tok: Tokenizer, counts: WordCounts, new: int | None) -> Content:
         for word in shown
     )
     more = note(f"… and {plural(len(counts) - len(shown), 'more word')}.") if len(counts) > len(shown) else None
-    return div("title", "The words"), div("columns", rows), more
+    return div("title", "The words"), div("words", rows), more
 
 
 def _state(training: Training, step: int) -> tuple[int, int | None]:
     """How many steps are done once this one is, and the token that it makes."""
-    if step >= training.steps:
-        return training.steps, None
+    if not START < step < training.steps:
+        return min(step + 1, training.steps), None
     return step + 1, training.merges[step].id if training.merges else None
 
 
@@ -155,25 +144,32 @@ def _vocabulary(tok: Tokenizer, merges: list[Merge], new: int | None) -> Content
         key, ids = "The newest:", [merge.id for merge in merges]
     tokens = chips((id, "won" if id == new else "ordinary", shorten(lexicon.label_of[id], 16)) for id in ids)
     title = div("title", f"Vocabulary: {plural(len(tok.vocabulary), 'token')}")
-    return title, (div("key", key), div("cell close", tokens)) if ids else None
+    return title, (div("key", key), div("cell", tokens)) if ids else None
+
+
+def _told(training: Training, step: int) -> str:
+    if step >= training.steps or not training.steps:
+        return training.summary
+    if step > START:
+        return training.explanation(step)
+    method = training.settings.method
+    question = "Which pair has the highest score?" if method.by_likelihood else "Which pair is the commonest?"
+    if method.prunes:
+        question = "The vocabulary is too large: which tokens would be missed least?"
+    return f"At the start the text is {plural(training.initial_tokens, 'token')}. {question}"
 
 
 def training_slide(training: Training, step: int) -> Content:
-    """Step `step` (from 0) and the state it leaves. One past the last is the result."""
+    """Step `step` (from 0) and the state it leaves. START is before the first, and one past the last is the result."""
     done, new = _state(training, step)
-    is_result = step >= training.steps
     tok = training.at(done)
     corpus = _words(tok, training.word_counts, new) if training.word_counts else _text(tok, training.excerpt, new)
-    panels = (
-        None if is_result else div("third contest", _contest(training, step)),
-        div("third", _vocabulary(tok, training.merges[max(0, done - NEWEST) : done], new)),
-        div("third", _curve(training, done)) if training.steps else None,
-    )
-    return (
-        div("why steady", sentence(training.summary if is_result else training.explanation(step))),
-        div("columns", panels),
-        div("section", corpus),
-    )
+    contest = _contest(training, step) if max(0, step) < training.steps else None
+    vocabulary = _vocabulary(tok, training.merges[max(0, done - NEWEST) : done], new)
+    curve = _curve(training, done) if training.steps else None
+    pairs = (corpus, contest), (vocabulary, curve)
+    panels = (div("panels", div("panel", left), div("panel beside", right)) for left, right in pairs)
+    return div("reason steady", sentence(_told(training, step))), panels
 
 
 def tried(training: Training, step: int, text: str) -> Content:
@@ -189,35 +185,21 @@ def draw_training(training: Training) -> Content:
     if not training.steps:
         return note(training.summary)
     shown = range(min(MAX_ROWS, training.steps))
+    reasons = [div("", sentence(training.explanation(at))) for at in shown]
     if training.rounds:
-        listing = grid(["round", "why"], ((str(at + 1), training.explanation(at)) for at in shown))
+        listing = grid(["round", "why"], ((str(at + 1), reasons[at]) for at in shown))
     else:
-        rows = (
-            (
-                str(at),
-                div("cell", chips((0, "text", shorten(half)) for half in training.merges[at].labels)),
-                div("", sentence(training.explanation(at))),
-            )
-            for at in shown
-        )
+        halves = (chips((0, "plain", shorten(half)) for half in training.merges[at].labels) for at in shown)
+        rows = zip(map(str, shown), (div("cell", each) for each in halves), reasons)
         listing = grid(["rank", "merge", "why"], rows)
-    stopped = note(training.stopped_early) if training.stopped_early else None
-    return (
-        listing,
-        left_out(training.steps - len(shown), "steps"),
-        stopped,
-        div("half", _curve(training, training.steps)),
-    )
+    curve = div("half section", _curve(training, training.steps))
+    return listing, left_out(training.steps - len(shown), "steps"), note(training.stopped_early or ""), curve
 
 
-def playable_training(training: Training) -> Content:
-    result = join(training_slide(training, training.steps))
-    slides = (join(training_slide(training, at)) for at in range(min(training.steps, MAX_SLIDES)))
-    changes, count = as_changes(map(_without_details, slides), MAX_PAGE - len(result.encode()))
-    steps = controls(count, noun=training.settings.method.step_noun, total=training.steps)
-    return stepper(steps, div("rebuilt"), div("result", result), changes), left_out(training.steps - count, "steps")
-
-
-def _without_details(html: Html) -> Html:
-    """What hovering would say of each token is most of a slide, and changes little."""
-    return Html(re.sub(r' (title|data-low|data-high)="[^"]*"', "", html))
+def training_page(training: Training) -> bytes:
+    steps = chain([START, training.steps], range(min(training.steps, MAX_SCREENS)))
+    screens, count = packed(((step, join(training_slide(training, step))) for step in steps), MAX_PAGE)
+    controls = step_controls(count - 2, training.settings.method.step_noun, training.steps)
+    body = controls, screens, left_out(training.steps - (count - 2), "steps")
+    title = f"Training a {training.settings.scheme} vocabulary"
+    return page(title, "How it was learnt from a corpus, step by step.", body)

@@ -1,12 +1,14 @@
 """The explorer: type a text, see it under several tokenizers, and step through any piece."""
 
 import json
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations, count
+from itertools import count
 from typing import Any
 
+import regex
+
+from ..caching import once_per_object
 from ..comparison.alignment import Alignment
 from ..comparison.incremental import IncrementalComparison
 from ..errors import checked_text
@@ -14,18 +16,56 @@ from ..formats.loading import Loadable, load
 from ..labels import plural
 from ..pipeline.piece import Range
 from ..pipeline.results import Counts
+from ..schemes import SCHEMES
+from ..switches import find_switch
 from ..tokenizer import Tokenizer
-from ..views.flow import Flow, details_line
-from ..views.markup import Content, div, join, note, span
-from ..views.player import player, segment_at
+from ..views.controls import button, menu, pager, present_button, submenu
+from ..views.export import LONG_TEXT
+from ..views.flow import MODES, Flow, Words, legend, row_names
+from ..views.markup import Content, Html, div, join, note, span
+from ..views.player import Place, Rows, difference_pager, next_place, pairs_at, player, segment_at, still_player
 from ..views.static import token_rows
-from .explorer_controls import EXAMPLE, EXAMPLES, Shelved, ShownChat, has_template, landmarks, navigation, pills
-from .widget import Widget, choice, menu, picker, region, text_box, typed, within_limit
+from ..views.step_diagrams import WHOLE_PIECE
+from .typed_chat import EXAMPLE, ShownChat, has_template
+from .widget import LATER, Widget, picker, region, text_box, ticks, typed, within_limit
 
-IN_VIEW = 240  # characters that are taken to fit in view, until the browser says otherwise
-MOST_IN_VIEW = 5000
+IN_VIEW, MOST_IN_VIEW = 60, 5000  # characters: until the browser says how many fit, and whatever it says
 STILL = 400  # characters in the picture for a reader with no kernel
 AT_ONCE, PER_REQUEST = 0.015, 0.05  # seconds of counting: with each edit, and each time the browser asks for more
+LAYOUTS = {"rows": "A row for each tokenizer", "forks": "One text that forks"}
+KINDS = {"text": "Read as text", "chat": "Read as a chat"}
+EXAMPLES = {
+    "A difference": "The otters swam gracefully",
+    "Rare words": "Unbelievably, the tokenizer misspelled antidisestablishmentarianism.",
+    "Numbers": "1234567 + 89 = 1234656, on 2024-02-29",
+    "Code": "def area(radius):\n    return 3.14159 * radius ** 2\n",
+    "Spaces": "one two  three\tfour \n\n five\u00a0six\u200bseven",
+    "Accents and emoji": "A naïve café 🙂 for the family 👨‍👩‍👧",
+    "Japanese": "カワウソは優雅に泳いだ。",
+    "Arabic and Hebrew": "سبحت القضاعة في النهر\nהלוטרה שחתה בנהר",
+    "Hindi": "ऊदबिलाव नदी में तैरते हैं",
+    "Special tokens": "The end.<|endoftext|> [MASK] </s>",
+}
+
+_offered = once_per_object(Tokenizer.offered)
+
+
+def _name_menu(name: str, number: int, tok: Tokenizer) -> Html:
+    """What can be done with a tokenizer. A switch adds a row beside it."""
+
+    def switches(are_schemes: bool) -> Iterator[Html]:
+        for switch in _offered(tok):
+            if (switch in SCHEMES) == are_schemes:
+                yield button((switch, " ", span("key", find_switch(switch).symptom)), "switch", f"{number} {switch}")
+
+    schemes = submenu("Cut with another scheme", switches(True))
+    return menu(
+        name,
+        div("group", button("Copy ids", "copy", number), button("Download ids", "download", number)),
+        div("group", schemes, submenu("Make a known mistake", switches(False))),
+        button("Remove", "remove", number),
+        classes="name",
+    )
 
 
 class Explorer(Widget):
@@ -33,50 +73,45 @@ class Explorer(Widget):
 
     text = typed()
     _mode = typed("text")
-    _layout = typed("forks")
+    _layout = typed("rows")
     _kind = typed("text")
 
     def __init__(self, text: str, tokenizers: Sequence[Tokenizer]) -> None:
         super().__init__(text=within_limit(text))
         self._numbers = count()  # a tokenizer keeps its number when others are removed
-        self._shelf: dict[int, Shelved] = {}
-        self._comparison = IncrementalComparison([])
-        for tok in tokenizers:
-            self._add(tok)
-        self._view = 0, IN_VIEW
-        self._caret_moved = self._is_scrolling = False
-        self._focus: float | None = None  # the place that is open in the player; None lets the explorer choose
-        self._pair: tuple[int, int] | None = None  # the two that the user asked about
-        self._row: int | None = None  # the one whose token was clicked
+        self._shelf = {next(self._numbers): tok for tok in tokenizers}
+        self._compare_anew()
+        self._view = 0, IN_VIEW  # the first character in view, and how many
+        self._is_scrolling = self._is_typing = False
+        self._focus: float | None = None  # the place that is open in the player; None follows the caret
         self._followed = 0.0, 0  # the place to scroll to, and how often that was asked for
         # While it counts, the same pictures are asked for again and again.
-        self._near = lru_cache(maxsize=2)(Alignment.near)
-        self._flow = lru_cache(maxsize=1)(lambda *arguments: Flow(*arguments).draw())
+        self._near = lru_cache(maxsize=3)(Alignment.near)
         self._chat = lru_cache(maxsize=1)(ShownChat)
-        self._player = lru_cache(maxsize=1)(player)
-        box = text_box("text", "Type or paste a text", rows=1)
-        top = div("top", span("last", choice("read as", "_kind", ["text", "chat"])), box, data_follows_caret=True)
-        examples = menu("examples", "example", {name: name for name in EXAMPLES})
-        shown = choice("show", "_mode", ["text", "ids", "bytes"]), choice("as", "_layout", ["forks", "rows"])
-        scroller = div("scrolling", div(""), region("rows"), div(""), data_scrolls=True, tabindex=-1)
-        # For the Tab key, the player follows the text box. The style sheet shows what is marked "last" further on.
+        self._player = lru_cache(maxsize=1)(lambda moves, *place: player(Place(*place), moves))
+        examples = menu("Examples", (button(name, "example", name) for name in EXAMPLES))
+        view = menu("View", ticks("_mode", MODES), ticks("_layout", LAYOUTS), ticks("_kind", KINDS))
+        box = text_box("text", "Type or paste a text", data_caret=True)
+        tokens = div("tokens", region("rows"), data_scrolls=True, tabindex=0, role="group", aria_label="Tokens")
         self._start(
-            div(
-                "explorer",
-                top,
-                region("player", "last"),
-                div("tools", region("tools", "contents"), picker("+ tokenizer", "add")),
-                region("error", role="alert"),
-                region("chat"),
-                div("reader", scroller, region("map")),
-                div("foot", details_line(), span("group", examples, shown)),
-            )
+            div("top", box, div("menus", examples, view, present_button())),
+            region("tools"),
+            tokens,
+            div("aside", picker("+ Add a tokenizer", "add"), span("key", "Click a token for its steps.")),
+            region("error", role="alert"),
+            region("chat"),
+            region("player"),
         )
+
+    def set_state(self, sync_data: Any) -> None:
+        """While keys come, only the tokens are drawn. The steps follow when the browser sees a pause, and asks."""
+        self._is_typing = "text" in sync_data
+        super().set_state(sync_data)
+        self._is_typing = False
 
     def _changed(self, change: Any) -> None:
         if change.name in ("text", "_caret", "_kind"):
-            self._focus = self._row = None
-            self._caret_moved = True
+            self._focus, self._is_scrolling = None, False
         if (change.name, change.new) == ("_kind", "chat"):
             self._begin_chat()
         if change.name == "_kind":
@@ -85,163 +120,185 @@ class Explorer(Widget):
 
     def _begin_chat(self) -> None:
         """With something to show: a tokenizer that has a template, and messages in place of an example text."""
-        if not any(has_template(each.tok) for each in self._shelf.values()):
+        if not any(map(has_template, self._shelf.values())):
             self._add(load("smollm2"))
         if self.text in ("", *EXAMPLES.values()):
             self.text = EXAMPLE
 
     @property
-    def _active(self) -> dict[int, Shelved]:
+    def _active(self) -> dict[int, Tokenizer]:
         """In a chat, the tokenizers that have no template step aside."""
-        return {at: each for at, each in self._shelf.items() if self._kind != "chat" or has_template(each.tok)}
+        return {number: tok for number, tok in self._shelf.items() if self._kind != "chat" or has_template(tok)}
 
     def _shown_chat(self) -> ShownChat | None:
-        tokenizers = tuple(each.tok for each in self._active.values())
-        return self._chat(within_limit(self.text), tokenizers) if self._kind == "chat" else None
+        return self._chat(within_limit(self.text), tuple(self._active.values())) if self._kind == "chat" else None
 
     def _shown_text(self) -> str:
         chat = self._shown_chat()
         return within_limit(chat.chat.text if chat else self.text)
 
-    def _go_to(self, place: float) -> None:
-        """Bring a place into view, and scroll no further than that needs."""
+    def _add(self, tok: Tokenizer) -> None:
+        self._shelf[next(self._numbers)] = tok
+        self._compare_anew()
+
+    def _compare_anew(self) -> None:
+        self._comparison = IncrementalComparison(list(self._active.values()))
+        self._words: Words = {}
+        self._asked: Rows = ()  # the row whose token was clicked, or the two that were chosen
+
+    def _follow(self, place: float) -> None:
+        """Scroll no further than shows that place."""
         first, size = self._view
         if not first <= place < first + size:
             self._view = max(0, int(place) - size // 2), size
         self._followed = place, self._followed[1] + 1
 
+    def _open(self, place: float) -> None:
+        self._focus = place
+        self._follow(place)
+
     def _on_example(self, name: str) -> None:
         self.text, self._caret = EXAMPLES[name], 0
 
-    def _on_add(self, source: str) -> None:
+    def _on_load(self, source: str) -> None:
         self._add(load(source))
 
     def _on_switch(self, value: str) -> None:
-        number, name = value.split(":", 1)
-        self._add(self._shelf[int(number)].tok.using(name))
-
-    def _add(self, tok: Tokenizer) -> None:
-        self._shelf[next(self._numbers)] = Shelved(tok, tok.offered())
-        self._compare_anew()
+        number, name = value.split()
+        self._add(self._shelf[int(number)].using(name))
+        self._asked = list(self._active).index(int(number)), len(self._active) - 1
 
     def _on_remove(self, number: str) -> None:
         self._shelf.pop(int(number), None)
         self._compare_anew()
 
-    def _compare_anew(self) -> None:
-        self._comparison = IncrementalComparison([each.tok for each in self._active.values()])
-        self._pair = self._row = None
-
     def _on_copy(self, number: str) -> dict[str, str]:
-        tok = self._shelf[int(number)].tok
-        chat = self._shown_chat()
+        tok, chat = self._shelf[int(number)], self._shown_chat()
         ids = chat.chats[chat.tokenizers.index(tok)].ids if chat else tok.encode(self._shown_text())
-        name = re.sub(r"\W+", "-", tok.name).strip("-")
+        name = regex.sub(r"\W+", "-", tok.name).strip("-")
         return {"name": f"{name}-ids.json", "text": json.dumps(ids), "about": f"{plural(len(ids), 'id')} of {tok.name}"}
 
     _on_download = _on_copy
 
     def _on_open(self, value: str) -> None:
-        place, _, row = value.partition(" ")
-        self._focus, self._row = float(place), int(row) if row else None
-        if self._row is not None and self._pair and self._row not in self._pair:
-            self._pair = None
-        self._go_to(self._focus)
+        place, *rows = value.split()
+        if not set(map(int, rows)) <= set(self._asked):
+            self._asked = tuple(map(int, rows))
+        self._open(float(place))
 
     def _on_pair(self, value: str) -> None:
-        a, b = map(int, value.split())
-        self._pair = a, b
+        self._asked = tuple(map(int, value.split()))
+
+    def _on_go(self, way: str) -> None:
+        """To the next difference or the one before. Where there are none, from piece to piece."""
+        comparison, focus = self._comparison, self._focus or 0
+        while len(self._active) > 1 and not comparison.done:
+            is_ahead = int(way) * (next_place(comparison.differences, focus, int(way)) - focus) > 0
+            if is_ahead and comparison.boundaries[-1] > focus:
+                break
+            comparison.advance(PER_REQUEST)
+        alignment = self._steps_around(focus)
+        pieces = [float(piece.start) for piece in alignment.tokenizations[0].pieces]
+        here = segment_at(alignment, focus).low.coordinate if alignment.segments else focus
+        self._asked = self._asked if self._asked[1:] else ()  # a chosen pair is followed through the text
+        self._open(next_place(comparison.differences or pieces, here, int(way)))
 
     def _on_view(self, value: str) -> None:
         first, size = map(int, value.split())
-        self._view = first, max(100, min(size, MOST_IN_VIEW))
-        self._is_scrolling = True
+        self._view, self._is_scrolling = (first, max(20, min(size, MOST_IN_VIEW))), True
 
     def _on_count(self, _: str) -> None:
         self._comparison.advance(PER_REQUEST)
 
-    def _around(self, first: int, size: int) -> tuple[Alignment, Range]:
-        """What is drawn for a view of the text. It starts and ends between words, where the text has any."""
-        text = self._comparison.text
-        spare = size if self._is_scrolling else size // 4  # so that scrolling on finds it drawn
+    def _window(self) -> Range:
+        """What is drawn of the text. It starts and ends between words, where the text has any."""
+        text, (first, size) = self._comparison.text, self._view
+        if len(text) <= LONG_TEXT:
+            return 0, len(text)
+        spare = size if self._is_scrolling else size // 8  # so that scrolling on finds it drawn
         start = max(0, min(first, len(text) - size) - spare)
-        end = min(len(text), start + size + 2 * spare)
-        start -= start % 50  # it then stays where it is while a few letters are typed
-        if start > 0:
-            start = max(start - 40, text.rfind(" ", 0, start), 0)
-        if end < len(text):
-            end = text.find(" ", end) if " " in text[end : end + 40] else end
-        whole = self._comparison.around(start, end)
-        return self._near(whole, (start - 100, end + 100)), (start, end)
+        end = min(len(text), max(first, start + spare) + size + spare)
+        start -= start % 10  # it then stays where it is while a few letters are typed
+        start = next((at for at in range(start, max(0, start - 20), -1) if text[at] == " "), start)
+        return start, text.find(" ", end) if " " in text[end : end + 20] else end
 
-    def _choose_focus(self, alignment: Alignment, caret: int) -> float:
-        """The last difference before the caret, or else the first, if it is in view. Else the caret's token."""
-        first, size = self._view
-        places = [each.low.coordinate for each in alignment.disputed if first <= each.start < first + size]
-        before = [place for place in places if caret - 80 < place < caret]
-        if before:
-            return before[-1]
-        return places[0] if places and caret == 0 else float(max(0, caret - 1))
+    def _steps_around(self, focus: float) -> Alignment:
+        """Far enough to each side that a piece which the player can hold is never cut short."""
+        start, end = max(0, int(focus) - WHOLE_PIECE - 1), int(focus) + WHOLE_PIECE + 1
+        return self._near(self._comparison.around(start, end), (int(focus) - 60, int(focus) + 60))
 
-    def _chosen_rows(self, alignment: Alignment, focus: float) -> Sequence[int]:
-        """Two tokenizers are stepped at a time: those asked for, or else two that differ here."""
-        if len(alignment.tokenizations) <= 2 or not alignment.segments:
-            return range(len(alignment.tokenizations))
-        if self._pair:
-            return self._pair
-        differing = [(a, b) for a, b, _ in alignment.pair_differences(segment_at(alignment, focus))]
-        pairs = [*differing, *combinations(range(len(alignment.tokenizations)), 2)]
-        return next((pair for pair in pairs if self._row in pair), pairs[0])
+    def _place_of(self, caret: int) -> float:
+        """The caret's word, at a difference if it has one. Before any typing, the text's first difference in view."""
+        text = self._comparison.text
+        before = text[max(0, caret - 20) : caret]
+        at = caret - 1 - len(regex.findall(r"(?<=\w)[\p{P}\s]*\Z|\Z", before)[0])  # a full stop has little to show
+        at = caret if not before or (before[-1].isspace() and text[caret : caret + 1].strip()) else at
+        alignment = self._steps_around(at)
+        places = [each.low.coordinate for each in alignment.disputed]
+        if caret == 0:
+            first = (self._comparison.differences if len(text) <= LONG_TEXT else places)[:1]
+            return first[0] if first else 0
+        piece = next((each for each in alignment.tokenizations[0].pieces if each.start <= at < each.end), None)
+        inside = [place for place in places if piece and piece.start <= place < piece.end]
+        return max((place for place in inside if place < at + 1), default=inside[0] if inside else at)
+
+    def _heads(self, counts: Sequence[Counts | str]) -> tuple[Html, ...]:
+        names = row_names([tok.title for tok in self._active.values()])
+        return tuple(
+            join(_name_menu(name, number, tok), " ", span("count", str(total), data_pending=total == "counting…"))
+            for name, (number, tok), total in zip(names, self._active.items(), counts)
+        )
 
     def _tools(self) -> Content:
-        return pills(self._active, self._totals)
+        return legend(self._heads([""] * len(self._active)))
 
     def _draw(self) -> Mapping[str, Content]:
-        comparison = self._comparison
-        self._totals: list[Counts] | None = []  # if drawing fails, there are none; None while they are being counted
         if not self._shelf:
-            return {"player": note("Add a tokenizer to begin.")}
-        chat = self._shown_chat()
-        aside = [each.tok for at, each in self._shelf.items() if at not in self._active]
+            return {"rows": note("Add a tokenizer to begin.")}
+        comparison, chat = self._comparison, self._shown_chat()
+        summary = chat.summary([tok for tok in self._shelf.values() if not has_template(tok)]) if chat else None
         if chat and not chat.is_one_text:
-            self._totals = [each.counts for each in chat.chats]
-            return {"player": chat.one_by_one(), "chat": chat.summary(aside)}
-        comparison.edit(self._shown_text())
+            heads = self._heads([each.counts for each in chat.chats])
+            return {"tools": legend(heads), "rows": chat.one_by_one(), "chat": summary}
+        comparison.edit(text := self._shown_text())
         comparison.advance(AT_ONCE, at_least_one=comparison.is_one_chunk)
-        self._totals = list(comparison.counts) if comparison.done else None
-        caret = chat.place_of(self._caret) if chat else min(self._caret, len(self.text))
-        if self._caret_moved:
-            self._caret_moved = self._is_scrolling = False
-            self._go_to(max(0, caret - 1))
-        alignment, window = self._around(*self._view)
         if self._focus is None:
-            self._focus = self._choose_focus(alignment, caret)
-        focus = self._focus
-        tokens = self._flow(alignment, window, self._mode, self._layout == "rows", focus, chat.look if chat else None)
-        place, times = self._followed if self._followed[1] else (focus, 0)
-        rows = div("", tokens, data_length=len(comparison.text), data_follow=f"{place} {times}")
-        if not window[0] <= focus <= window[1]:  # the user has scrolled away from it
-            alignment, _ = self._around(max(0, int(focus) - 60), 120)
-        chosen = self._chosen_rows(alignment, focus)
-        moves = join(navigation(comparison, alignment, focus, chosen))
-        steps = self._player(alignment, focus, moves, rows=tuple(chosen))
+            caret = chat.place_of(self._caret) if chat else min(self._caret, len(text))
+            self._focus = None if self._is_typing else self._place_of(caret)
+            self._follow(caret if self._focus is None else self._focus)
+        heads = self._heads(comparison.counts if comparison.done else ["counting…"] * len(self._active))
+        start, end = window = self._window()
+        alignment = self._near(comparison.around(start, end), (start - 5, end + 5))
+        is_long = len(text) > LONG_TEXT  # then the names stay above it, as it scrolls
+        flow = Flow(alignment, window, self._mode, self._layout == "forks", chat.look if chat else None, self._words)
+        tokens, self._words = flow.draw(() if is_long else heads), flow.words
+        follow = "{} {}".format(*self._followed)
         return {
-            "rows": rows,
-            "map": landmarks(comparison, focus),
-            "player": steps,
-            "chat": chat.summary(aside) if chat else None,
+            "tools": legend(heads) if is_long else None,
+            "rows": div("", tokens, data_length=len(text), data_follow=follow) if is_long else tokens,
+            "chat": summary,
+            "player": LATER if self._is_typing else self._steps(self._focus or 0),
         }
+
+    def _steps(self, focus: float) -> Content:
+        alignment = self._steps_around(focus)
+        if not alignment.segments:
+            return None
+        pairs = pairs_at(alignment, focus)
+        rows = next((pair for pair in pairs if set(self._asked) <= set(pair)), pairs[0])
+        moves = difference_pager(self._comparison.differences, segment_at(alignment, focus))
+        if len(rows) > 1 and not self._comparison.done:
+            moves = pager("Counting differences…", "difference", "go")
+        return self._player(join(moves), alignment, focus, rows)
 
     def _still(self) -> Content:
         if not self._shelf:
             return None
         if (chat := self._shown_chat()) and not chat.is_one_text:
             return chat.one_by_one()
-        rows = [each.tok.tokenize(self._shown_text()) for each in self._active.values()]
-        alignment, _ = self._around(0, STILL)
-        focus = next((each.low.coordinate for each in alignment.disputed), 0)
-        steps = player(alignment, focus, rows=self._chosen_rows(alignment, focus), live=False)
-        return token_rows(Alignment(rows), STILL), steps
+        rows = [tok.tokenize(self._shown_text()) for tok in self._active.values()]
+        focus = self._place_of(0)
+        return token_rows(Alignment(rows), STILL, self._mode), still_player(self._steps_around(focus), focus)
 
     def __repr__(self) -> str:
         return f"<Explorer: {plural(len(self._shelf), 'tokenizer')} on {plural(len(self.text), 'character')}>"

@@ -1,21 +1,24 @@
 """The ids widget: some ids, with or without their text, and what is wrong with them."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import traitlets
 
-from ..diagnosis.diagnose import Diagnosis, diagnose
+from ..diagnosis.diagnose import Diagnosis, diagnose, reproduction
 from ..diagnosis.pasted_ids import parse_row
 from ..errors import checked_ids, checked_text
 from ..formats.loading import Loadable, load
 from ..labels import quote, visible
 from ..tokenizer import Tokenizer
-from ..views.diagnosis import decisive_step, draw_diagnosis, draw_inspection, evidence, verdict
-from ..views.flow import details_line
-from ..views.markup import Content, div, note, sentence, span, tag
-from .widget import Widget, button, picker, region, text_box, typed
+from ..views.controls import button
+from ..views.diagnosis import draw_diagnosis, draw_inspection, evidence, verdict
+from ..views.markup import Content, div, note, sentence, when
+from ..views.player import Place, difference_pager, next_place, player
+from .widget import Widget, field, picker, region, text_box, typed
 
+_TRY = "This is an example. Put in a text of your own, and the ids that your program gave for it."
 _EXAMPLES = (("it's late", "slashed-pattern"), ("late again", "no-prefix-space"), ("Late again", "no-normalizer"))
 
 
@@ -26,30 +29,21 @@ class IdsWidget(Widget):
     ids = typed()
     add_special_tokens = traitlets.Bool()
 
-    def __init__(self, tok: Tokenizer, text: str, ids: str, add_special_tokens: bool) -> None:
+    def __init__(self, tok: Tokenizer, text: str, ids: str, add_special_tokens: bool, is_example: bool) -> None:
         super().__init__(text=text, ids=ids, add_special_tokens=add_special_tokens)
-        self._tok = tok
+        self._tok, self._example = tok, ids if is_example else None
         self._focus: float | None = None
-        self._latest: dict[tuple[Tokenizer, str, str, bool], Diagnosis] = {}
-        boxes = (
-            tag("label", "field", span("key", name), text_box(trait, hint))
-            for name, trait, hint in (
-                ("text", "text", "The text, if you have it"),
-                ("its ids, from your program", "ids", "The ids, in any usual form"),
-            )
-        )
-        tools = div("tools", region("tools"), picker("tokenizer", "choose"))
+        self._diagnose = lru_cache(maxsize=1)(diagnose)
+        text_field = field("Text", text_box("text", "The text, if you have it"))
+        ids_field = field("Its ids, from your program", text_box("ids", "The ids, in any usual form"))
         self._start(
-            [
-                div("top", boxes),
-                tools,
-                region("error", role="alert"),
-                region("verdict", role="status"),
-                region("suggestion"),
-                region("rows", "scrolling"),
-                region("details"),
-                region("player"),
-            ]
+            div("top", text_field, ids_field),
+            region("tools", "top"),
+            region("error", role="alert"),
+            region("verdict", role="status"),
+            region("suggestion"),
+            region("rows", "tokens", tabindex=0),
+            region("player"),
         )
         self.observe(self._changed, "add_special_tokens")
 
@@ -57,11 +51,18 @@ class IdsWidget(Widget):
         self._focus = None
         super()._changed(change)
 
-    def _on_choose(self, spec: str) -> None:
+    def _on_load(self, spec: str) -> None:
         self._tok, self._focus = load(spec), None
 
     def _on_open(self, position: str) -> None:
         self._focus = float(position.split()[0])
+
+    def _on_go(self, way: str) -> None:
+        self._focus = next_place(self._differences(), self._focus or 0, int(way))
+
+    def _differences(self) -> list[float]:
+        found = self._diagnosis()
+        return [each.low.coordinate for each in reproduction(found).disputed] if found.is_drawn_by_switches else []
 
     def _on_special_tokens(self, _: str) -> None:
         self.add_special_tokens = not self.add_special_tokens
@@ -73,18 +74,13 @@ class IdsWidget(Widget):
             self.ids = ""  # they were for the old text
 
     def _diagnosis(self) -> Diagnosis:
-        key = (self._tok, self.text, self.ids, self.add_special_tokens)
-        if key not in self._latest:
-            self._latest = {key: diagnose(self._tok, self.text, self.ids, add_special_tokens=self.add_special_tokens)}
-        return self._latest[key]
+        return self._diagnose(self._tok, self.text, self.ids, add_special_tokens=self.add_special_tokens)
 
     def _tools(self) -> Content:
         pressed = str(self.add_special_tokens).lower()
         about = "Expect the model's BOS and EOS, or [CLS] and [SEP], around the ids"
-        toggle = button(
-            "add_special_tokens", "special_tokens", aria_pressed=pressed, aria_label="add_special_tokens", title=about
-        )
-        return span("pill alone", self._tok.name), " ", toggle
+        toggle = button("add_special_tokens", "special_tokens", classes="toggle", aria_pressed=pressed, title=about)
+        return picker(self._tok.name, "name"), toggle
 
     def _without_a_diagnosis(self) -> Content:
         """What there is to show while the text or the ids are missing."""
@@ -107,20 +103,20 @@ class IdsWidget(Widget):
             return {"verdict": waiting}
         found = self._diagnosis()
         suggested = found.separating_text
-        return {
-            "verdict": (self._of_the_labels(), verdict(found, has_button=True)),
-            "suggestion": None if suggested is None else _suggestion(suggested),
-            "rows": evidence(found),
-            "details": details_line() if found.is_drawn_by_switches else None,  # other ids have no steps to open
-            "player": decisive_step(found, True, self._focus),
-        }
+        offer = suggested and button(sentence(f"Try {quote(visible(suggested))}"), "suggestion")
+        told = note(when(self.ids == self._example, _TRY)), self._of_the_labels(), verdict(found, has_button=True)
+        return {"verdict": told, "suggestion": offer, "rows": evidence(found), "player": self._player(found)}
+
+    def _player(self, found: Diagnosis) -> Content:
+        if not (differences := self._differences()):
+            return None
+        if self._focus is None:
+            self._focus = differences[0]
+        place = Place(reproduction(found), self._focus, (0, 1))
+        return player(place, difference_pager(differences, place.segment))
 
     def _still(self) -> Content:
         return self._without_a_diagnosis() or (self._of_the_labels(), draw_diagnosis(self._diagnosis()))
-
-
-def _suggestion(text: str) -> Content:
-    return div("tools", button(sentence(f"Try {quote(visible(text))}"), "suggestion", aria_label="try the suggestion"))
 
 
 def example(tok: Tokenizer, add_special_tokens: bool) -> tuple[str, list[int]]:
@@ -147,7 +143,7 @@ def explore_ids(
     With neither, it opens on an example of a mistake.
     """
     tok, add_special_tokens = load(tokenizer), bool(add_special_tokens)
-    if text is None and ids is None:
+    if is_example := text is None and ids is None:
         text, ids = example(tok, add_special_tokens)
     if isinstance(ids, Mapping):
         row = tok.inspect(ids).row
@@ -155,4 +151,4 @@ def explore_ids(
         ids = str({name: values for name, values in columns.items() if values is not None})
     elif not isinstance(ids, str):
         ids = "" if ids is None else str(checked_ids(ids))
-    return IdsWidget(tok, "" if text is None else checked_text(text), ids, add_special_tokens)
+    return IdsWidget(tok, "" if text is None else checked_text(text), ids, add_special_tokens, is_example)

@@ -14,16 +14,10 @@ from ..training.history import Training
 from ..training.merge_queue import TIES
 from ..training.settings import ALPHABETS, TRAINABLE, Settings, WordCounts, as_lines, from_lines, settings_for
 from ..training.train import AT_WHITESPACE_ALONE, TooSmall, learn, train
-from ..views.markup import Content, Html, div, note, span, tag
-from ..views.player import controls, stepper
+from ..views.controls import START, button, menu, present_button, step_controls
+from ..views.markup import Content, div, note, when
 from ..views.training import MAX_TRIED, training_slide, tried
-from .widget import Widget, button, choice, chosen, menu, region, text_box, typed, within_limit
-
-TEXT, COUNTS = "text", "word counts"  # what the box may hold
-
-
-def _labelled(label: str, element: str, classes: str, *contents: Content, **attributes: object) -> Html:
-    return tag("label", "", span("key", label), " ", tag(element, classes, *contents, aria_label=label, **attributes))
+from .widget import Widget, choice, chosen, field, line_box, region, text_box, typed, within_limit
 
 
 def _beginning(text: str) -> str:
@@ -32,11 +26,13 @@ def _beginning(text: str) -> str:
 
 
 class Trainer(Widget):
-    """Set `text` to train on it, and `step` to go to a step, counted from 0. `training` is what it now shows."""
+    """Set `text` to train on it, and `step` to go to a step, counted from 0. `training` is what it now shows.
+
+    It opens at step -1, before the first decision.
+    """
 
     text = typed()
-    step = chosen()
-    _holds = typed()
+    step = chosen(START)
     _size = chosen()
     _scheme = typed()
     _alphabet = typed()
@@ -50,7 +46,6 @@ class Trainer(Widget):
         lines = as_lines(training.word_counts)
         super().__init__(
             text=_beginning(lines) if lines else training.excerpt,
-            _holds=COUNTS if lines else TEXT,
             _size=settings.vocab_size,
             _scheme=settings.scheme,
             _alphabet=settings.alphabet,
@@ -61,9 +56,10 @@ class Trainer(Widget):
         self._specials = [each for each in settings.special_tokens if each != settings.method.unknown]
         self._patterns = list(dict.fromkeys([*PATTERNS, "none", settings.pattern]))
         self._training = training
+        self._takes_counts, self._not_counts = bool(lines), ""
         self._trained_on = self._wanted()
         self._partial = len(lines or training.excerpt) >= EXCERPT
-        self._start(self._shell(has_counts=bool(lines)))
+        self._start(self._shell())
 
     @property
     def training(self) -> Training:
@@ -81,63 +77,45 @@ class Trainer(Widget):
             self._trained_on, self._partial = wanted, False
         return self._training
 
-    def _wanted(self) -> tuple[str, str, Settings]:
+    def _wanted(self) -> tuple[str, Settings]:
         marker = self._marker if "end_of_word" in TRAINABLE[self._scheme].options else ""
         options = self._size, self._scheme, self._alphabet, self._pattern, self._ties, self._specials
-        return self.text, self._holds, settings_for(*options, marker or None)
+        return self.text, settings_for(*options, marker or None)
 
     def _corpus(self) -> Sequence[Document] | WordCounts:
-        text = within_limit(self.text)
-        return from_lines(text) if self._holds == COUNTS else [Document("text", text)]
+        """A player that began with word counts reads its box so, if every line is a word and its count."""
+        text, self._not_counts = within_limit(self.text), ""
+        if self._takes_counts:
+            try:
+                return from_lines(text)
+            except TokvizError as error:
+                self._not_counts = f"The box is read as prose. For word counts: {error}"
+        return [Document("text", text)]
 
-    def _shell(self, has_counts: bool) -> Content:
-        about_text = (
-            menu("samples", "sample", {name: name for name in SAMPLES}),
-            choice("as", "_holds", (TEXT, COUNTS)) if has_counts else None,
-        )
-        options = (
-            _labelled("vocabulary size", "input", "number", type="number", min=1, data_trait="_size"),
-            choice("scheme", "_scheme", TRAINABLE),
-            region("tools", "contents"),
-        )
-        hint = "Try it: type a text to cut"
-        trial = tag(
-            "input",
-            "trial",
-            type="text",
-            maxlength=MAX_TRIED,
-            placeholder=hint,
-            aria_label="try it",
-            data_trait="_tried",
-        )
-        download = button("download tokenizer.json", "download", title="The finished tokenizer, for tokviz.load")
+    def _shell(self) -> Content:
+        examples = menu("Examples", (button(name.capitalize(), "sample", name) for name in SAMPLES))
+        size = field("Vocabulary size", line_box("Vocabulary size", "_size", type="number", min=1))
+        settings = menu("Settings", size, choice("Scheme", "_scheme", list(TRAINABLE)), region("tools"))
+        trial = line_box("Try it", "_tried", maxlength=MAX_TRIED, placeholder="Try it: type a text to cut")
         return (
-            div("top", text_box("text", "Paste a text to train on"), div("beside", about_text)),
-            div("tools", options),
+            div(
+                "top", text_box("text", "Paste a text to train on"), div("menus", examples, settings, present_button())
+            ),
             region("error", role="alert"),
-            stepper(region("controls", "section"), region("slide")),
-            div("top section", trial, region("tried", "tried"), download),
+            region("controls"),
+            region("slide"),
+            div("controls aside", trial, region("tried", "tried"), button("Download tokenizer.json", "download")),
         )
 
     def _tools(self) -> Content:
         """Only the settings that bear on the chosen scheme."""
         options = TRAINABLE[self._scheme].options
-        splits = (tag("option", "", name, value=pattern) for pattern, name in self._splits().items())
-        marker = _labelled(
-            "end of word",
-            "input",
-            "",
-            type="text",
-            size=4,
-            maxlength=LONGEST_MARKER,
-            placeholder="none",
-            data_trait="_marker",
-        )
+        marker = line_box("End of word", "_marker", maxlength=LONGEST_MARKER, placeholder="none")
         return (
-            choice("alphabet", "_alphabet", ALPHABETS) if "alphabet" in options else None,
-            _labelled("split", "select", "split", splits, data_trait="_pattern"),
-            choice("ties", "_ties", TIES) if "ties" in options else None,
-            marker if "end_of_word" in options else None,
+            choice("Split", "_pattern", self._splits()),
+            choice("Alphabet", "_alphabet", ALPHABETS) if "alphabet" in options else None,
+            choice("Ties", "_ties", list(TIES)) if "ties" in options else None,
+            field("End of word", marker) if "end_of_word" in options else None,
         )
 
     def _splits(self) -> dict[str, str]:
@@ -148,26 +126,33 @@ class Trainer(Widget):
             return names | {"gpt2": method.own_split}
         if self._marker:
             plain = self._pattern if self._pattern in AT_WHITESPACE_ALONE else "whitespace"
-            return {plain: "whitespace"} | {each: each for each in names if each not in AT_WHITESPACE_ALONE}
+            others = (each for each in names if each not in AT_WHITESPACE_ALONE)
+            return {plain: "whitespace"} | {each: f"{each} (cannot be saved with an end of word)" for each in others}
         return names
 
     def _on_sample(self, name: str) -> None:
         self.text = sample_text(name)
-        self._holds = TEXT
-        self.step = 0
+        self.step = START
 
     def _on_download(self, _: str) -> dict[str, str]:
+        settings = self.training.settings
+        if settings.end_of_word and settings.pattern not in AT_WHITESPACE_ALONE:
+            raise TokvizError(
+                f"tokenizer.json cannot hold an end of word together with the split {settings.pattern}. "
+                "Under Settings, set Split to whitespace, or empty End of word."
+            )
         with TemporaryDirectory() as folder:  # `save` proves that the file holds the tokenizer
             path = Path(folder, "tokenizer.json")
             self.training.tokenizer.save(path)
             return {"name": path.name, "text": path.read_text(encoding="utf-8"), "about": "the finished tokenizer"}
 
     def _draw(self) -> Mapping[str, Content]:
-        training, step = self.training, max(0, self.step)
-        partial = note("The box holds only the corpus's beginning. Editing anything trains on the box alone.")
+        training, step = self.training, max(START, self.step)
+        partial = "The box holds only the corpus's beginning. Editing anything trains on the box alone."
+        remark = when(self._partial, partial) or self._not_counts
         return {
-            "controls": controls(training.steps, noun=training.settings.method.step_noun, data_trait="step"),
-            "slide": (training_slide(training, step), partial if self._partial else None),
+            "controls": step_controls(training.steps, training.settings.method.step_noun, data_trait="step"),
+            "slide": (training_slide(training, step), note(remark)),
             "tried": tried(training, step, self._tried),
         }
 

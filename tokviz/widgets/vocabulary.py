@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 from itertools import groupby
-from math import inf
+from math import ceil, inf
 
 import regex
 
@@ -14,13 +14,14 @@ from ..errors import TokvizError, checked_text
 from ..formats.loading import Loadable, load
 from ..formats.patterns import read_pattern
 from ..labels import MARKS, hexed, label, plural, shorten, unlabelled
-from ..schemes.lexicon import Lexicon
+from ..schemes.lexicon import Lexicon, read_bytes
 from ..stats.token_kinds import KINDS, classify
 from ..tokenizer import Tokenizer
-from ..views.markup import Content, chips, div, left_out, note, span, tag, when
-from ..views.static import MAX_CHILDREN, family_page
+from ..views.controls import menu, pager
+from ..views.markup import Content, chips, div, left_out, note, tag, when
+from ..views.static import MAX_CHILDREN, family_page, token_list
 from ..vocabulary import Family
-from .widget import Widget, button, choice, pager, picker, region, text_box, typed, within_limit
+from .widget import Widget, choice, line_box, picker, region, text_box, typed, within_limit
 
 ORDERS = ("id", "longest", "shortest", "text")
 TIME_LIMIT = 2
@@ -37,6 +38,16 @@ def _id_range(query: str) -> tuple[int, float]:
         return low, low
     high = int(match[3] or -1)
     return low, high if high >= low else inf
+
+
+def _readings(query: str) -> list[str]:
+    """People also type a token as a vocabulary's file spells it.
+
+    >>> _readings("ĠcafÃ©"), _readings("▁river"), _readings("café")
+    ([' café', 'ĠcafÃ©'], [' river', '▁river'], ['café'])
+    """
+    meant = read_bytes(query).decode(errors="surrogateescape") if regex.search("[ĠĊĉ]", query) else query
+    return list(dict.fromkeys([regex.sub("[Ġ▁]", " ", meant), query]))
 
 
 class Index:
@@ -126,20 +137,19 @@ class Index:
             ids = [id for id in ids if kind in (None, classes[id].kind) and script in (None, classes[id].script)]
         if not query:
             return ids
-        if by == "pattern":
-            return self._by_pattern(query, ids)
         if by == "id":
             low, high = _id_range(query)
             return [id for id in ids if low <= id <= high]
-        return self._by_text(query, ids, exact_first=order == "id")
+        find = self._by_pattern if by == "pattern" else partial(self._by_text, exact_first=order == "id")
+        return list(dict.fromkeys(id for each in _readings(query) for id in find(each, ids)))
 
 
 PAGE, MAX_DECODED = 60, 1000
-_BARE = "border:0;padding:0;background:none;color:inherit;font:inherit;text-align:inherit"
 
 
-def _to_family(drawn: Content, id: int) -> Content:
-    return button(drawn, "family", id, aria_label=f"family of {id}", style=_BARE)
+def _pages(page: int, count: int, size: int, action: str) -> Content:
+    pages = ceil(count / size)
+    return pager(f"Page {page + 1:,} of {pages:,}", "page", action) if pages > 1 else None
 
 
 def _as_text(tok: Tokenizer, ids: list[int]) -> str:
@@ -164,26 +174,16 @@ class VocabularyWidget(Widget):
     def __init__(self, tok: Tokenizer, query: str) -> None:
         super().__init__(query=query)
         self._use(tok)
-        search = tag(
-            "input",
-            "wide",
-            type="text",
-            data_trait="query",
-            placeholder="Search the vocabulary",
-            aria_label="search",
-            spellcheck="false",
-        )
-        filters = (choice("kind", "_kind", ["any", *KINDS]), region("scripts"), choice("sort by", "_order", ORDERS))
+        search = line_box("Search", "query", placeholder="Search the vocabulary")
+        by = choice("Search by", "_by", ["text", "pattern", "id"])
+        filters = choice("Kind", "_kind", ["any", *KINDS]), region("scripts"), choice("Sort by", "_order", ORDERS)
         self._start(
-            [
-                div("top", region("tools"), picker("tokenizer", "choose")),
-                div("tools", search, choice("by", "_by", ["text", "pattern", "id"]), filters),
-                region("error", role="alert"),
-                region("found", "section"),
-                region("family", "section", data_reveal=True),
-                div("top section", text_box("ids", "Paste ids to decode them", 1)),
-                region("decoded"),
-            ]
+            div("top", search, div("menus", menu("Filter and sort", by, filters), region("tools"))),
+            region("error", role="alert"),
+            region("found"),
+            region("family", data_reveal=True),
+            div("top section", text_box("ids", "Paste ids to decode them")),
+            region("decoded"),
         )
 
     def _use(self, tok: Tokenizer) -> None:
@@ -196,18 +196,19 @@ class VocabularyWidget(Widget):
         self._found: list[int] = []
         self._script = "any"
 
-    def _on_choose(self, spec: str) -> None:
+    def _on_load(self, spec: str) -> None:
         self._use(load(spec))
 
-    def _on_page(self, page: str) -> None:
-        self._page = int(page)
+    def _on_page(self, way: str) -> None:
+        self._page = (self._page + int(way)) % max(1, ceil(len(self._found) / PAGE))
 
     def _on_family(self, id: str) -> None:
         self._family = self._tok.vocabulary.family(int(id))
         self._family_page = 0
 
-    def _on_family_page(self, page: str) -> None:
-        self._family_page = int(page)
+    def _on_family_page(self, way: str) -> None:
+        children = len(self._family.builds) if self._family else 0
+        self._family_page = (self._family_page + int(way)) % max(1, ceil(children / MAX_CHILDREN))
 
     def _search(self) -> list[int]:
         """Only a new search goes back to the first page."""
@@ -226,26 +227,15 @@ class VocabularyWidget(Widget):
         token = family.token
         kind, script = self._index.classes[token.id]
         facts = f"id {token.id}, bytes {shorten(hexed(token.bytes), 60)}, {kind}, script: {script}"
-        last = (len(family.builds) - 1) // MAX_CHILDREN
-        pages = (
-            button("‹", "family_page", page - 1, disabled=page == 0, aria_label="earlier merges"),
-            span("key", f"page {page + 1:,} of {last + 1:,}"),
-            button("›", "family_page", page + 1, disabled=page == last, aria_label="later merges"),
-        )
-        return (
-            div("head", note(facts)),
-            div("", family_page(family, page, _to_family)),
-            div("foot", span("group", pages)) if last > 0 else None,
-        )
+        pages = _pages(page, len(family.builds), MAX_CHILDREN, "family_page")
+        return div("player", div("head", note(facts), pages), family_page(family, page, live=True))
 
     def _results(self, live: bool) -> Iterator[Content]:
         found, lexicon = self._search(), self._index.lexicon
-        for id in found[self._page * PAGE : (self._page + 1) * PAGE]:
-            entry = chips([(id, lexicon.role(id), shorten(lexicon.label_of[id], 30))]), span("small", str(id))
-            yield span("entry cell", button(entry, "family", id, aria_label=f"token {id}") if live else entry)
         counted = f"{plural(len(found), 'token')} of {len(lexicon.spellings):,}."
-        pages = pager(self._page, (len(found) - 1) // PAGE, f"page {self._page + 1:,} of {-(-len(found) // PAGE):,}")
-        yield div("foot", note(counted + when(found, " Click one for its family.")), pages) if live else note(counted)
+        pages = _pages(self._page, len(found), PAGE, "page") if live else None
+        yield div("head", note(counted + when(live and found, " Click one for its family.")), pages)
+        yield token_list(lexicon, found[self._page * PAGE : (self._page + 1) * PAGE], live)
 
     def _decoded(self) -> Content:
         try:
@@ -265,10 +255,10 @@ class VocabularyWidget(Widget):
         )
 
     def _tools(self) -> Content:
-        return span("pill alone", self._tok.name)
+        return picker(self._tok.name, "name")
 
     def _draw(self) -> Mapping[str, Content]:
-        scripts = choice("script", "_script", ["any", *self._index.scripts])
+        scripts = choice("Script", "_script", ["any", *self._index.scripts])
         regions = {"scripts": scripts, "family": self._relatives(), "decoded": self._decoded()}
         try:
             regions["found"] = list(self._results(live=True))

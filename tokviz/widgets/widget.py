@@ -7,12 +7,16 @@ from typing import Any
 import anywidget
 import traitlets
 
+from ..caching import collector_paused
 from ..errors import IN_BROWSER, TokvizError
 from ..formats.loading import BUNDLED
 from ..pipeline.stage import SURROGATES
+from ..views.controls import button, menu
+from ..views.export import SCRIPTS, STYLES
 from ..views.markup import Content, Html, asset, cell_output, div, join, span, tag
 
 MAX_TEXT = 500_000
+LATER = "later"  # in place of a region's HTML: it stays as it is, and the browser asks again when the typing pauses
 ENCODINGS = ("o200k_base", "o200k_harmony", "cl100k_base")  # tiktoken's current ones, which it fetches once
 
 
@@ -31,43 +35,37 @@ def region(name: str, classes: str = "", **attributes: object) -> Html:
     return div(classes, data_region=name, **attributes)
 
 
-def text_box(trait: str, label: str, rows: int = 2) -> Html:
-    options = {"spellcheck": "false", "dir": "auto", "data_limit": MAX_TEXT}
-    return tag("textarea", "", data_trait=trait, rows=rows, placeholder=label, aria_label=label, **options)
+def text_box(trait: str, label: str, **attributes: object) -> Html:
+    options = {"spellcheck": "false", "dir": "auto", "rows": 2, "data_limit": MAX_TEXT, **attributes}
+    return tag("textarea", "", data_trait=trait, placeholder=label, aria_label=label, **options)
 
 
-def button(label: Content, action: str, value: object = "", **attributes: object) -> Html:
-    return tag("button", "", label, data_action=action, data_value=value, **attributes)
+def field(label: str, control: Html) -> Html:
+    return tag("label", "field", span("key", label), " ", control)
 
 
-def menu(label: str, action: str, options: Mapping[str, str], **attributes: object) -> Html:
-    """A drop-down that acts when something is picked, and then shows its label again."""
-    entries = (tag("option", "", text, value=value) for value, text in options.items())
-    return tag(
-        "select", "", tag("option", "", label, value=""), entries, data_action=action, aria_label=label, **attributes
-    )
+def line_box(label: str, trait: str, **attributes: object) -> Html:
+    return tag("input", "", data_trait=trait, aria_label=label, **{"type": "text", "spellcheck": "false", **attributes})
 
 
-def choice(label: str, trait: str, options: Iterable[str]) -> Html:
-    select = tag("select", "", (tag("option", "", each) for each in options), data_trait=trait, aria_label=label)
-    return tag("label", "", span("key", label), " ", select)
+def choice(label: str, trait: str, options: Iterable[str] | Mapping[str, str]) -> Html:
+    """A drop-down, of values or of values with their names."""
+    named = options if isinstance(options, Mapping) else {each: each for each in options}
+    entries = (tag("option", "", name, value=value) for value, name in named.items())
+    return field(label, tag("select", "", entries, data_trait=trait, aria_label=label))
 
 
-def picker(label: str, action: str) -> Html:
-    """The bundled tokenizers and tiktoken's, and a box for anything else that `load` takes."""
-    hint = "or a name or path ⏎" if IN_BROWSER else "or a Hub id or path ⏎"
-    box = tag("input", "", type="text", size=17, placeholder=hint, aria_label=hint, data_action=action, data_loads=True)
-    names = {name: name for name in (BUNDLED if IN_BROWSER else (*BUNDLED, *ENCODINGS))}
-    return span("group picker", menu(label, action, names, data_loads=True), box)
+def ticks(trait: str, options: Mapping[str, str]) -> Html:
+    """A menu's entries, of which the trait's value is ticked."""
+    return div("group", (tag("button", "", name, data_trait=trait, value=value) for value, name in options.items()))
 
 
-def pager(page: int, last: int, where: str) -> Content:
-    moves = [("«", 0, "first"), ("‹", page - 1, "previous"), ("›", page + 1, "next"), ("»", last, "last")]
-    buttons = [
-        button(sign, "page", to, disabled=to == page or not 0 <= to <= last, aria_label=f"{name} page")
-        for sign, to, name in moves
-    ]
-    return span("group", buttons[:2], span("key", where), buttons[2:]) if last > 0 else None
+def picker(label: Content, classes: str) -> Html:
+    """A box for anything that `load` takes, over the bundled tokenizers and tiktoken's."""
+    hint = "A name or path, then Enter" if IN_BROWSER else "A Hub id or path, then Enter"
+    box = tag("input", "", type="text", placeholder=hint, aria_label=hint, spellcheck="false", data_action="load")
+    names = BUNDLED if IN_BROWSER else (*BUNDLED, *ENCODINGS)
+    return menu(label, box, (button(name, "load", name) for name in names), classes=classes)
 
 
 def within_limit(text: str) -> str:
@@ -77,11 +75,11 @@ def within_limit(text: str) -> str:
 
 
 class Widget(anywidget.AnyWidget):  # type: ignore[misc]
-    """A subclass gives `_shell`, `_draw`, `_still`, and an `_on_NAME` method for each action."""
+    """A subclass calls `_start`, and gives `_draw`, `_still`, and an `_on_NAME` method for each action."""
 
     # Joined here, as anywidget cannot import by relative path.
-    _esm = asset("views/hover.js", "views/player.js", "widgets/keys.js", "widgets/scroll.js", "widgets/widget.js")
-    _css = asset("views/drawing.css", "views/controls.css")
+    _esm = asset(*SCRIPTS, "widgets/boxes.js", "widgets/scroll.js", "widgets/widget.js")
+    _css = asset(*STYLES)
     _layout_html = traitlets.Unicode().tag(sync=True)
     _regions = traitlets.Dict().tag(sync=True)
     _bound = traitlets.List(traitlets.Unicode()).tag(sync=True)  # those that controls are bound to
@@ -90,8 +88,8 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
     _problem: BaseException | None = None
     _ipython_display_ = None  # ipywidgets 7 has one, which would leave out the still picture
 
-    def _start(self, shell: Content) -> None:
-        self._layout_html = join(shell)
+    def _start(self, *shell: Content) -> None:
+        self._layout_html = str(div("stage", shell))
         self._refresh()
         self._bound = list(self.traits(echo_update=False))
         self.observe(self._changed, self._bound)
@@ -101,7 +99,7 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
         raise NotImplementedError
 
     def _tools(self) -> Content:
-        """The region named tools, which stays when drawing the rest fails."""
+        """The region named tools, unless `_draw` gives it. So it stays when drawing the rest fails."""
         return None
 
     def _still(self) -> Content:
@@ -138,15 +136,16 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
     def _refresh(self, problem: BaseException | None = None) -> None:
         # JupyterLab would show an exception only in its log console, so it is drawn like anything else.
         try:
-            regions = {name: join(content) for name, content in self._draw().items()}
+            with collector_paused():
+                regions = {name: join(content) for name, content in self._draw().items()}
         except (Exception, KeyboardInterrupt) as error:
             problem, regions = error, {}
-        regions["tools"] = join(self._tools())
+        regions.setdefault("tools", join(self._tools()))
         self._problem = problem
         if problem:
             message = str(problem) if isinstance(problem, TokvizError) else f"{type(problem).__name__}: {problem}"
             regions["error"] = div("error", "Interrupted." if isinstance(problem, KeyboardInterrupt) else message)
-        self._regions = regions
+        self._regions = {name: str(html) for name, html in regions.items()}  # marimo can send only a plain str
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**options)
