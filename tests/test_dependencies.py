@@ -30,6 +30,7 @@ def test_ipython_gets_a_widgets_view_and_its_still_picture(name):
 def test_a_widget_follows_its_browser():
     explorer = tokviz.explore("")
     explorer.set_state({"text": "The herons", "_caret": 10})
+    explorer._act("count", "")  # as the browser does when the typing pauses
     assert "rank 5" in explorer._regions["player"]
 
 

@@ -134,7 +134,7 @@ def test_every_claim_holds_on_a_sample(a, b):
             tokviz.from_merges(["a b", "c d", "ab c", "b c"]),
             tokviz.from_merges(["a b", "c d", "ab c", "b c"]).using("greedy-trie"),
             "scheme",
-            "“abc” never forms",
+            "the end of “abc”, so that never forms",
         ),
     ],
 )

@@ -189,7 +189,8 @@ def test_the_explorer_finds_the_same_tokens_block_by_block():
     assert len(survey.chunks) > 3 and len(survey.differences) == len(whole.differences)
     assert [counts.tokens for counts in survey.counts] == [len(run.ids) for run in whole.alignment.tokenizations]
     alone = tokviz.compare(text, training.at(0), training.at(0)).alignment
-    drawn = [Page(Flow(alone, window).draw()).texts("token") for window in pairwise([*range(0, 400, 8), len(text)])]
+    windows = pairwise([*range(0, 400, 8), len(text)])
+    drawn = [Page(Flow(alone, window, forks=True).draw()).texts("token") for window in windows]
     assert list(chain(*drawn)) == [token.label for token in training.at(0).tokenize(text)]
 
 
