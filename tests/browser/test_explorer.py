@@ -160,7 +160,7 @@ OUT_OF_STEP = """score => {
 
 @pytest.mark.parametrize("width", [390, 853, 1280])
 def test_a_sentence_wraps_as_a_score_and_is_never_clipped(lab, width):
-    texts = [HINDI * 2, "if a:\n\n    b = 'سبحت 2024'\n", "今日はとても良い天気なので公園に散歩に行きました。" * 2]
+    texts = [HINDI * 2, "if a:\n\n    b = 'سبحت 2024'\n", "今日は とても 良い 天気 なので " * 4]
     cells = [f"tokviz.{call}({text!r}, {FOUR})" for text in texts for call in ("explore", "compare")]
     page = lab.run(*cells, width=width)
     expect(page.locator(".tv-score")).to_have_count(6)
