@@ -22,9 +22,7 @@ class TokvizError(Exception):
         """What IPython shows: the sentence, and then only the user's own lines that led to it."""
         frames = traceback.extract_tb(self.__traceback__)[1:]  # the first is IPython's
         own = [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(__file__).parent)]
-        where = (
-            f"    in {frame.name.replace('<module>', 'the cell')}, line {frame.lineno}: {frame.line}" for frame in own
-        )
+        where = (f"    in {name.replace('<module>', 'the cell')}, line {at}: {code}" for _, at, name, code in own)
         return [f"TokvizError: {self}", *where]
 
 

@@ -60,6 +60,14 @@ STORED = """async (site) => {
 }"""
 
 
+AFTER_ITS_TURN = """() => new Promise((done) => {
+    indexedDB.open("tokviz").onsuccess = ({ target: { result } }) => {
+        result.transaction("lock", "readwrite").oncomplete = () => done();
+        result.close();
+    };
+})"""
+
+
 def stored(tab):
     return tab.page.evaluate(STORED, lite.SUB_PATH)
 
@@ -89,6 +97,9 @@ def two_tabs(one, first=START, second=START):
     other = one.new_tab()
     one.lesson(first)
     other.lesson(second)
+    for tab in (one, other):  # a tab that is still opening would take up the other's first change
+        tab.page.wait_for_timeout(1000)
+        tab.page.evaluate(AFTER_ITS_TURN)
     return one, other
 
 
@@ -160,7 +171,7 @@ def test_lesson_4(visitor):
         expect(answer(step, body)).to_contain_text("Correct", timeout=lite.SLOW)
     visitor.run_all()
     at_work = visitor.notebook.locator(".jp-CodeCell", has_text="the river is rising")
-    expect(at_work.locator(".jp-OutputArea")).to_contain_text("the·river·is·rising", timeout=lite.SLOW)
+    expect(at_work.locator(".jp-OutputArea")).to_contain_text("|th|e·|ri|ver|·i|s·|ri|s|ing·", timeout=lite.SLOW)
 
 
 def test_links_lead_from_lesson_to_lesson_and_back_to_the_front_page(reader):

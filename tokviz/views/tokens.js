@@ -34,10 +34,12 @@ export function linkTokens(root, act) {
   };
   /** @param {HTMLElement} token */
   const open = ({ dataset: { low, row = "" } }) => low && root.querySelector("[data-focus]") && act("open", `${low} ${row}`);
-  root.addEventListener("mouseover", ({ target }) => point(target)); // a tap sends this too
+  // After a tap, a browser tells again where its idle mouse is. So only a pointer that moves or presses counts.
+  for (const type of ["pointermove", "click"]) root.addEventListener(type, ({ target }) => target === pointedAt || point(/** @type {HTMLElement} */ (target)));
   root.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && point(target));
-  for (const type of ["pointerleave", "input"]) root.addEventListener(type, () => point(null));
-  for (const type of ["touchstart", "wheel"]) addEventListener(type, () => point(null), { passive: true });
+  for (const type of ["touchstart", "wheel", "input", "pointermove"]) {
+    addEventListener(type, (event) => (type === "pointermove" && event.composedPath().includes(root)) || point(null), { passive: true });
+  }
   root.addEventListener("click", ({ target }) => {
     const [token] = tokensAt(target);
     if (!token || getSelection().type === "Range") return;
